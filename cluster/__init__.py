@@ -1,0 +1,1 @@
+"""Where it runs: a local cluster, an existing scheduler or Kubernetes."""

@@ -1,0 +1,1 @@
+"""Named settings and studies, as YAML."""

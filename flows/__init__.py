@@ -1,0 +1,1 @@
+"""The flows: each applies the pipeline to a corpus on Dask."""

@@ -1,0 +1,1 @@
+"""Naive Bayes as counts, and the rounds that grow them."""

@@ -1,0 +1,1 @@
+"""Files in any format become posts."""

@@ -1,0 +1,1 @@
+"""What a run says of itself, as data and as a page."""

@@ -1,0 +1,1 @@
+"""The shipped word tables, each with its licence."""

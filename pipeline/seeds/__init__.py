@@ -1,0 +1,1 @@
+"""Where the first labels come from: markers, the lexicon and the user."""

@@ -1,0 +1,131 @@
+"""Files on a local disk or any fsspec store, written whole or not at all."""
+
+import hashlib
+import os
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import IO, Any
+
+import fsspec
+import msgspec
+import numpy as np
+import pyarrow as pa
+from fsspec.implementations.local import LocalFileSystem
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def locate(url: str) -> tuple[fsspec.AbstractFileSystem, str]:
+    return fsspec.core.url_to_fs(url)
+
+
+def absolute(url: str | os.PathLike[str]) -> str:
+    """The form that means the same to a worker in another directory."""
+    fs, path = locate(os.fspath(url))
+    return path if isinstance(fs, LocalFileSystem) else os.fspath(url).rstrip("/")
+
+
+def exists(url: str) -> bool:
+    fs, path = locate(url)
+    fs.invalidate_cache()
+    return fs.exists(path)
+
+
+def names(url: str) -> list[str]:
+    """What a folder holds; nothing if it is missing."""
+    fs, path = locate(url)
+    fs.invalidate_cache()
+    with suppress(FileNotFoundError):
+        return sorted(entry.rstrip("/").rpartition("/")[2] for entry in fs.ls(path, detail=False))
+    return []
+
+
+def remove(url: str) -> None:
+    fs, path = locate(url)
+    fs.invalidate_cache()
+    with suppress(FileNotFoundError):
+        fs.rm(path, recursive=True)
+
+
+@contextmanager
+def create(url: str) -> Iterator[IO[bytes]]:
+    """Open a file that appears under its name only once it is complete."""
+    fs, path = locate(url)
+    folder, _, name = path.rpartition("/")
+    if not isinstance(fs, LocalFileSystem):
+        fs.makedirs(folder, exist_ok=True)
+        file = fs.open(path, "wb", autocommit=False)
+        with file:
+            yield file
+        file.commit()
+        return
+    os.makedirs(folder, exist_ok=True)
+    draft = f"{folder}/.{name}.{uuid.uuid4().hex}.draft"
+    try:
+        with open(draft, "wb") as file:
+            yield file
+        os.replace(draft, path)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)
+
+
+def write_bytes(url: str, data: bytes) -> None:
+    with create(url) as file:
+        file.write(data)
+
+
+def read_bytes(url: str) -> bytes:
+    fs, path = locate(url)
+    return fs.cat_file(path)
+
+
+def write_json(url: str, value: object) -> None:
+    write_bytes(url, msgspec.json.format(msgspec.json.encode(value), indent=1))
+
+
+def write_table(url: str, table: pa.Table) -> None:
+    with create(url) as file, pa.ipc.new_file(file, table.schema) as writer:
+        writer.write_table(table)
+
+
+def read_table(url: str) -> pa.Table:
+    """Local files are mapped, so that only the pages in use take memory."""
+    fs, path = locate(url)
+    source = pa.memory_map(path) if isinstance(fs, LocalFileSystem) else pa.py_buffer(fs.cat_file(path))
+    return pa.ipc.open_file(source).read_all()
+
+
+def write_arrays(url: str, arrays: Mapping[str, Array]) -> None:
+    """Named arrays of any shape, as one Arrow row."""
+    columns = {name: pa.LargeListArray.from_arrays(*_flat(array)) for name, array in arrays.items()}
+    layout = {name: msgspec.json.encode((array.dtype.str, array.shape)) for name, array in arrays.items()}
+    write_table(url, pa.table(columns, metadata=layout))
+
+
+def read_arrays(url: str) -> dict[str, Array]:
+    """The arrays are read-only views of the file."""
+    table = read_table(url)
+    arrays = {}
+    for name in table.column_names:
+        dtype, shape = msgspec.json.decode(table.schema.metadata[name.encode()])
+        data = table[name].chunk(0).values.buffers()[1] or b""
+        arrays[name] = np.frombuffer(data, dtype, int(np.prod(shape))).reshape(shape)
+    return arrays
+
+
+def _flat(array: Array) -> tuple[pa.Array, pa.Array]:
+    # From buffers, because pa.array() imports pandas.
+    data = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+    bounds = pa.py_buffer(np.array([0, len(data)], np.int64))
+    return (
+        pa.Array.from_buffers(pa.int64(), 2, [None, bounds]),
+        pa.Array.from_buffers(pa.uint8(), len(data), [None, pa.py_buffer(data)]),
+    )
+
+
+def fingerprint(*parts: object) -> str:
+    """A short name for JSON-like values that is the same in every process."""
+    return hashlib.blake2b(msgspec.json.encode(parts, order="sorted"), digest_size=10).hexdigest()

@@ -1,0 +1,1 @@
+"""Text becomes hashed words and markers."""
