@@ -1,0 +1,121 @@
+"""The content of report.json: every figure that a run reports about itself."""
+
+from typing import Any
+
+from msgspec import Struct
+
+Counts = dict[str, int]
+
+
+class Records(Struct, frozen=True):
+    """read = written + notices + unreadable."""
+
+    read: int
+    written: int
+    notices: int
+    unreadable: int
+    repeats: int  # rows that repeat an id, time and text: written, but they train and count once
+    skipped: Counts  # by reason
+    labelled: Counts  # by source: given, seed, model
+    abstained: int  # predicted, but below the threshold
+
+
+class Step(Struct, frozen=True):
+    """What is left after a cleaning step. Distinct words are estimated."""
+
+    name: str
+    posts: int
+    words: int
+    distinct_words: int
+
+
+class Month(Struct, frozen=True):
+    """Repeats count once here."""
+
+    month: str  # 2015-03, or unknown
+    posts: int
+    pool: int
+    seeds: Counts  # by class, as are the rest
+    given: Counts
+    predictions: Counts
+    labels: Counts
+
+
+class Marker(Struct, frozen=True):
+    marker: str
+    sentiment: str
+    posts: int
+    seeds: int
+
+
+class Word(Struct, frozen=True):
+    word: str
+    weight: float  # log-odds against the other classes
+    count: int
+
+
+class Score(Struct, frozen=True):
+    """Fractions of one. Rows of `confusion` are true classes and columns predicted ones."""
+
+    accuracy: float
+    balanced_accuracy: float
+    macro_f1: float
+    confusion: list[list[int]]
+
+
+class Round(Struct, frozen=True):
+    """Round 0 is the seeds-only baseline."""
+
+    method: str
+    round: int
+    taught: Counts  # pool posts that this round's model learnt from, by class
+    score: Score | None  # on the reported part; None if nothing was held out
+    choice: float | None  # balanced accuracy on the other part, by which method and round are chosen
+    members: dict[str, Score] = {}  # noqa: RUF012 (co-training's views, each alone)
+
+
+class Learning(Struct, frozen=True):
+    classes: list[str]  # of the confusion matrices in `rounds`
+    against: str  # the labels that the scores are measured against, in words
+    majority: Score | None  # always answering the commonest class
+    rounds: list[Round]
+    method: str  # the one that labelled the posts
+    round: int
+    stopped: dict[str, str]  # why, by method
+
+
+class Bin(Struct, frozen=True):
+    """A point of the reliability plot, with classes weighted equally."""
+
+    confidence: float
+    accuracy: float
+    posts: int
+
+
+class GivenLabels(Struct, frozen=True):
+    mapping: dict[str, str | None]  # spelling -> class
+    used: Counts  # by class
+    matched: int  # found among the posts
+    unmatched: int  # named by an id alone that no post has
+    conflicts: int  # texts or ids with more than one label
+    conflict_examples: list[str]  # their ids
+    score: Score | None = None  # the final model's, cross-fitted
+    reliability: list[Bin] = []  # noqa: RUF012
+
+
+class Report(Struct, frozen=True):
+    title: str
+    generated: bool  # the posts came from the demo's generator
+    classes: list[str]
+    settings: dict[str, Any]
+    versions: dict[str, str]
+    inputs: list[str]
+    warnings: list[str]
+    records: Records
+    funnel: list[Step]
+    agreement: dict[str, Counts]  # markers' class -> SentiWordNet's class -> posts
+    markers: list[Marker]
+    months: list[Month]
+    words: dict[str, list[Word]]  # the strongest, by class
+    learning: Learning
+    given: GivenLabels | None
