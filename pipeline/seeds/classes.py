@@ -1,5 +1,5 @@
-"""The classes. In arrays a sentiment is an int8 index into `SENTIMENTS`, or `NONE`."""
+"""The classes. In arrays a sentiment is an int8 index into `CLASSES`, or `NONE`."""
 
-SENTIMENTS = ("negative", "neutral", "positive")
+CLASSES = ("negative", "neutral", "positive")
 POLAR = ("negative", "positive")
 NONE, NEGATIVE, NEUTRAL, POSITIVE = -1, 0, 1, 2
