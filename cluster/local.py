@@ -1,0 +1,134 @@
+"""A cluster on this machine, listening on loopback only."""
+
+import logging
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+import dask
+from dask.system import CPU_COUNT
+from dask.utils import format_bytes
+from distributed import Client, LocalCluster, Scheduler, SchedulerPlugin
+from distributed.system import MEMORY_LIMIT
+
+from sentimill.cluster.dashboard import DashboardOnDemand
+from sentimill.cluster.errors import ClusterError
+from sentimill.cluster.launcher import cancel_head_start, take_launcher
+from sentimill.cluster.settings import ClusterSettings
+from sentimill.cluster.tuning import DASK_CONFIG, LEAST_MEMORY_PER_WORKER, MEMORY_PER_WORKER
+
+LOOPBACK = "127.0.0.1"
+
+# Dask holds messages back for up to 10 ms, to send them together. On loopback that only delays each stage.
+BATCH_SECONDS = 0.001
+
+
+def worker_count(asked: int | None, cpus: int = CPU_COUNT, memory: int = MEMORY_LIMIT) -> int:
+    """One worker for each CPU that memory allows. Dask's two figures honour affinity and container limits."""
+    if asked is None:
+        return max(1, min(cpus, memory // MEMORY_PER_WORKER))
+    most = max(1, memory // LEAST_MEMORY_PER_WORKER)
+    if not 1 <= asked <= most:
+        raise ClusterError(
+            f"Cannot start {asked} workers with {format_bytes(memory)} of memory: give --workers from 1 to {most}, "
+            f"or leave it out for {worker_count(None, cpus, memory)}."
+        )
+    return asked
+
+
+@contextmanager
+def local_client(
+    workers: int | None, settings: ClusterSettings, *, small: bool = False, preload: Sequence[str] = (), port: int = 0
+) -> Iterator[Client]:
+    """Single-threaded worker processes or, for small work with no number asked for, threads in this process."""
+    count = worker_count(workers)
+    threaded = small and workers is None
+    config = _config(settings)
+    with ExitStack() as stack:
+        if threaded:
+            cancel_head_start()
+        else:
+            launcher = take_launcher(preload)
+            stack.callback(launcher.stop)
+        stack.enter_context(dask.config.set(config))
+        stack.enter_context(_quiet())
+        arrivals = _Arrivals(count)
+        cluster = stack.enter_context(_cluster(count if threaded else 0, port, settings.dashboard_port, arrivals))
+        if not threaded:
+            options = {"host": LOOPBACK, "nthreads": 1, "memory_limit": MEMORY_LIMIT // count}
+            options |= {"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"}
+            launcher.start(
+                {"scheduler": cluster.scheduler_address, "workers": count, "options": options, "config": config}
+            )
+        client = stack.enter_context(Client(cluster, set_as_default=False))
+        assert client.scheduler_comm is not None
+        client.scheduler_comm.interval = BATCH_SECONDS
+        if not threaded:
+            stack.callback(launcher.stop)  # first, too: a scheduler would wait for its workers to close politely
+            while not arrivals.complete.wait(0.1):
+                if launcher.failed.is_set():
+                    raise RuntimeError("The local workers could not start; their messages are above.")
+        yield client
+
+
+def _config(settings: ClusterSettings) -> dict[str, object]:
+    return DASK_CONFIG | {
+        "distributed.worker.profile.enabled": settings.performance_report is not None,
+        "distributed.scheduler.no-workers-timeout": "120s",
+        "distributed.admin.tick.interval": "500ms",
+        "distributed.admin.system-monitor.gil.enabled": False,
+        "distributed.diagnostics.nvml": False,
+        "distributed.worker.http.routes": [],
+    }
+
+
+def _cluster(threads: int, port: int, dashboard_port: int, plugin: SchedulerPlugin) -> LocalCluster:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", r"Port \d+ is already in use")
+        try:
+            return LocalCluster(
+                n_workers=min(threads, 1),
+                threads_per_worker=max(threads, 1),
+                processes=False,
+                host=LOOPBACK,
+                protocol="tcp://",  # with Dask's in-process protocol, HTTP listens on every interface
+                scheduler_port=port,
+                dashboard_address=f"{LOOPBACK}:{dashboard_port}",
+                scheduler_kwargs={"dashboard": False, "plugins": [plugin]},
+                silence_logs=False,
+            )
+        except RuntimeError as error:
+            if port and isinstance(error.__cause__, OSError | RuntimeError):
+                raise ClusterError(f"Cannot listen on port {port}: give another --port, or 0 for any.") from error
+            raise
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """A task's failure is raised on the client, so Dask's own account of it is noise."""
+    loggers = [logging.getLogger(name) for name in ("distributed", "bokeh")]
+    levels = [logger.level for logger in loggers]
+    for logger in loggers:
+        logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        for logger, level in zip(loggers, levels, strict=True):
+            logger.setLevel(level)
+
+
+class _Arrivals(SchedulerPlugin):
+    """Tells when all workers have joined; `Client.wait_for_workers` only looks ten times a second."""
+
+    def __init__(self, expected: int) -> None:
+        self._expected = expected
+        self.complete = threading.Event()
+
+    async def start(self, scheduler: Scheduler) -> None:
+        DashboardOnDemand(scheduler)
+
+    def add_worker(self, scheduler: Scheduler, worker: str) -> None:
+        scheduler.stream_comms[worker].interval = BATCH_SECONDS
+        if len(scheduler.workers) >= self._expected:
+            self.complete.set()
