@@ -23,6 +23,13 @@ LOOPBACK = "127.0.0.1"
 # Dask holds messages back for up to 10 ms, to send them together. On loopback that only delays each stage.
 BATCH_SECONDS = 0.001
 
+NAME = "sentimill-local"
+
+
+def is_ours(client: Client) -> bool:
+    """Whether `local_client` made it, so that its workers have this process's code, disk and environment."""
+    return getattr(client.cluster, "name", None) == NAME
+
 
 def worker_count(asked: int | None, cpus: int = CPU_COUNT, memory: int = MEMORY_LIMIT) -> int:
     """One worker for each CPU that memory allows. Dask's two figures honour affinity and container limits."""
@@ -88,6 +95,7 @@ def _cluster(threads: int, port: int, dashboard_port: int, plugin: SchedulerPlug
         warnings.filterwarnings("ignore", r"Port \d+ is already in use")
         try:
             return LocalCluster(
+                name=NAME,
                 n_workers=min(threads, 1),
                 threads_per_worker=max(threads, 1),
                 processes=False,
