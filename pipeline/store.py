@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -25,6 +26,11 @@ def absolute(url: str | os.PathLike[str]) -> str:
     """The form that means the same to a worker in another directory."""
     fs, path = locate(os.fspath(url))
     return path if isinstance(fs, LocalFileSystem) else os.fspath(url).rstrip("/")
+
+
+def redact(text: str) -> str:
+    """Without the passwords and signed queries that its URLs may carry."""
+    return re.sub(r"(://[^\s?]*)\?[^\s'\"]*=[^\s'\"]*", r"\1", re.sub(r"(?<=://)[^/\s]*@", "", text))
 
 
 def exists(url: str) -> bool:
@@ -117,13 +123,15 @@ def read_arrays(url: str) -> dict[str, Array]:
 
 
 def _flat(array: Array) -> tuple[pa.Array, pa.Array]:
-    # From buffers, because pa.array() imports pandas.
     data = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
-    bounds = pa.py_buffer(np.array([0, len(data)], np.int64))
-    return (
-        pa.Array.from_buffers(pa.int64(), 2, [None, bounds]),
-        pa.Array.from_buffers(pa.uint8(), len(data), [None, pa.py_buffer(data)]),
-    )
+    return arrow(np.array([0, len(data)])), arrow(data)
+
+
+def arrow(array: Array, valid: Array | None = None) -> pa.Array:
+    """An Arrow array over the same memory, null where not `valid`. `pa.array` would import pandas."""
+    data = np.packbits(array, bitorder="little") if array.dtype == bool else np.ascontiguousarray(array)
+    mask = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(array.dtype), len(array), [mask, pa.py_buffer(data)])
 
 
 def fingerprint(*parts: object) -> str:
