@@ -1,7 +1,7 @@
 """Invented posts whose sentiment is known: the demo's corpus, and the tests'.
 
-A post mixes filler with three kinds of telling words. *Plain* words ("happy") are in any lexicon. *Slang* words are made
-up, so only learning can find their sentiment. *Topics* ("#harborline") are praised in some months and cursed in others.
+A post mixes filler with three kinds of telling words. *Plain* words ("happy") are in any lexicon. *Slang* is made up,
+so only learning can find its sentiment. *Topics* ("#harborline") are praised in some months and cursed in others.
 """
 
 import itertools

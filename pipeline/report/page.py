@@ -1,4 +1,4 @@
-"""The one report builder: chapters of text, tables and charts, as a single HTML page that needs no network or script."""
+"""The one report builder: chapters of text, tables and charts, as one HTML page that needs no network or script."""
 
 import base64
 from collections.abc import Iterator, Sequence

@@ -159,7 +159,7 @@ def _scatter(canvas: Canvas, chart: Chart, plot: Plot) -> None:
 def _hints(canvas: Canvas, chart: Chart, plot: Plot, at: Array) -> None:
     x = plot.x(at)
     half = min(np.diff(np.unique(x[np.isfinite(x)])).min(initial=40) / 2, 20)
-    for index in np.flatnonzero(np.isfinite(x)):
+    for index in np.flatnonzero(np.isfinite(x)).tolist():
         lines = [f"{series.name}: {_reading(series, index, chart.y_format)}" for series in chart.series]
         area = box(x[index] - half, plot.top, x[index] + half, plot.bottom)
         canvas.hint(area, "\n".join([show(chart.x[index], chart.x_format), *lines]))
