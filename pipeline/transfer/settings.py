@@ -1,0 +1,37 @@
+"""Settings of `sentimill transfer` and `sentimill doc2vec`."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from sentimill.pipeline.section import Section
+
+Count = Annotated[int, Meta(ge=1)]
+Weight = Annotated[float, Meta(ge=0, le=1e6)]
+
+
+class EncoderSettings(Section, frozen=True):
+    name: Annotated[
+        str, Meta(min_length=1, description="A Hugging Face id or folder with an ONNX file, or a doc2vec folder.")
+    ] = "Xenova/all-MiniLM-L6-v2"
+    int8: Annotated[bool, Meta(description="Use the model's 8-bit file where it has one.")] = True
+    max_tokens: Annotated[
+        int, Meta(ge=8, le=8192, description="A longer text is encoded from its start and its end, half each.")
+    ] = 256
+    pooling: Annotated[
+        Literal["auto", "mean", "cls"],
+        Meta(description="How tokens' vectors become one: `auto` follows the model's files, else the mean."),
+    ] = "auto"
+
+
+class Doc2VecSettings(Section, frozen=True):
+    dimensions: Annotated[int, Meta(ge=2, le=2048, description="The length of a vector.")] = 100
+    epochs: Annotated[Count, Meta(description="Passes over the corpus.")] = 10
+    min_count: Annotated[Count, Meta(description="Words seen less often are left out.")] = 5
+    inference_epochs: Annotated[Count, Meta(description="Passes over a new text to find its vector.")] = 20
+    texts: Annotated[Count | None, Meta(description="Train on a random sample of this many texts; null: all.")] = None
+
+
+class TransferSettings(Section, frozen=True):
+    encoder: EncoderSettings = EncoderSettings()
+    doc2vec: Doc2VecSettings = Doc2VecSettings()
