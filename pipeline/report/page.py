@@ -11,6 +11,7 @@ import jinja2
 
 from sentimill.pipeline import store
 from sentimill.pipeline.report.charts import Chart
+from sentimill.pipeline.report.record import Verdict
 from sentimill.pipeline.report.svg import NARROW, WIDE, draw
 from sentimill.pipeline.report.tables import Table
 
@@ -21,15 +22,6 @@ class Text:
 
     text: str
     style: Literal["plain", "note", "warning", "quote", "command"] = "plain"
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """The answer, in a box at the top."""
-
-    level: Literal["good", "fair", "poor"]
-    headline: str
-    reasons: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The content of report.json: every figure that a run reports about itself."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -71,7 +72,7 @@ class Round(Struct, frozen=True):
     taught: Counts  # pool posts that this round's model learnt from, by class
     score: Score | None  # on the reported part; None if nothing was held out
     choice: float | None  # balanced accuracy on the other part, by which method and round are chosen
-    members: dict[str, Score] = {}  # noqa: RUF012 (co-training's views, each alone)
+    members: dict[str, Score] = {}
 
 
 class Learning(Struct, frozen=True):
@@ -100,7 +101,36 @@ class GivenLabels(Struct, frozen=True):
     conflicts: int  # texts or ids with more than one label
     conflict_examples: list[str]  # their ids
     score: Score | None = None  # the final model's, cross-fitted
-    reliability: list[Bin] = []  # noqa: RUF012
+    reliability: list[Bin] = []
+
+
+class Share(Struct, frozen=True):
+    """Fractions of one, by class, of a group's posts that have a prediction. Repeats count once."""
+
+    group: str
+    posts: int
+    sampled: int
+    # corrected: by the group's own sampled posts. thin: mostly by other groups'. uncorrected: there is no sample.
+    basis: Literal["corrected", "thin", "uncorrected"]
+    share: dict[str, float]
+    low: dict[str, float] | None  # the 95% interval
+    high: dict[str, float] | None
+    predicted: dict[str, float]  # the share before correction
+
+
+class Shares(Struct, frozen=True):
+    overall: Share
+    months: list[Share]
+    left_out: int = 0  # sampled posts labelled `irrelevant` or the like; the shares leave out their kind
+    problem: str = ""  # why a sample that was given could not be used
+
+
+class Verdict(Struct, frozen=True):
+    """The answer, in plain words."""
+
+    level: Literal["good", "fair", "poor"]
+    headline: str
+    reasons: Sequence[str] = ()
 
 
 class Report(Struct, frozen=True):
@@ -119,3 +149,5 @@ class Report(Struct, frozen=True):
     words: dict[str, list[Word]]  # the strongest, by class
     learning: Learning
     given: GivenLabels | None
+    shares: Shares | None = None  # None if no post has a prediction
+    verdict: Verdict | None = None

@@ -1,0 +1,119 @@
+"""What became of a run's records, and where its seeds came from."""
+
+from collections.abc import Mapping, Sequence
+
+from sentimill.pipeline.report.charts import PALE, Bars, Series, Stack
+from sentimill.pipeline.report.page import Block, Text
+from sentimill.pipeline.report.record import Month, Report
+from sentimill.pipeline.report.tables import COUNT, PERCENT, TEXT, Cell, Table
+from sentimill.pipeline.seeds.classes import CLASSES, POLAR
+
+_SOURCES = {"given": "given label", "seed": "seed label", "model": "labelled by the model"}
+
+
+def seed_blocks(report: Report) -> list[Block]:
+    seeds = {name: [month.seeds.get(name, 0) for month in report.months] for name in CLASSES}
+    totals = ", ".join(f"{sum(counts):,} {name}" for name, counts in seeds.items() if any(counts)) or "none"
+    pool = sum(month.pool for month in report.months)
+    blocks: list[Block] = [
+        Text(f"Seeds are posts whose label is taken as known: {totals}. The pool has {pool:,} more to learn from."),
+        *_by_month(report.months, "seeds", "Seeds by month", [Series(n, c) for n, c in seeds.items() if any(c)]),
+        *_by_month(
+            report.months, "pool", "Pool by month", [Series("pool", [m.pool for m in report.months], colour=PALE)]
+        ),
+    ]
+    markers = sorted((marker for marker in report.markers if marker.posts), key=lambda row: (-row.seeds, -row.posts))
+    if not markers:
+        return blocks
+    columns = {"Marker": TEXT, "Posts": COUNT, "Seeds": COUNT, "Yield": PERCENT}
+    for name in POLAR:
+        rows: list[list[Cell]] = [
+            [m.marker, m.posts, m.seeds, m.seeds / m.posts] for m in markers if m.sentiment == name
+        ]
+        blocks.append(Table(f"markers-{name}", f"{name.capitalize()} markers", columns, rows, small=True))
+    return [*blocks, _agreement(report.agreement)]
+
+
+def _agreement(agreement: Mapping[str, Mapping[str, int]]) -> Table:
+    rows: list[list[Cell]] = [
+        [name, *(counts.get(other, 0) for other in CLASSES), counts.get(name, 0) / max(sum(counts.values()), 1)]
+        for name, counts in agreement.items()
+    ]
+    columns = {"Markers \\ SentiWordNet": TEXT} | dict.fromkeys(CLASSES, COUNT) | {"Agree": PERCENT}
+    return Table("agreement", "Markers against SentiWordNet", columns, rows, caption="Posts with markers of one kind.")
+
+
+def _by_month(months: Sequence[Month], name: str, title: str, series: Sequence[Series]) -> list[Block]:
+    dated = [index for index, month in enumerate(months) if month.month != "unknown"]
+    if len(dated) < 2 or not series:
+        return []
+    return [
+        Stack(
+            name=name,
+            title=title,
+            x=[months[index].month for index in dated],
+            x_label="Month (UTC)",
+            y_label="Posts",
+            y_format=COUNT,
+            series=[Series(one.name, [one.values[index] for index in dated], colour=one.colour) for one in series],
+            caption="Without the posts that have no time." if len(dated) < len(months) else "",
+            small=name != "labels",
+        )
+    ]
+
+
+def record_blocks(report: Report) -> list[Block]:
+    records = report.records
+    fates = {
+        **{_SOURCES.get(source, source): count for source, count in records.labelled.items()},
+        "predicted, but abstained": records.abstained,
+        **{f"skipped: {reason}": count for reason, count in records.skipped.items()},
+        "notice": records.notices,
+        "unreadable": records.unreadable,
+    }
+    fates = {fate: count for fate, count in fates.items() if count}
+    total = (
+        f"{records.read:,} records read = {records.written:,} rows written + {records.notices:,} notices + "
+        f"{records.unreadable:,} unreadable."
+    )
+    repeats = f" {records.repeats:,} rows repeat another's id, time and text, and count once." * bool(records.repeats)
+    labels = [Series(name, [month.labels.get(name, 0) for month in report.months]) for name in report.classes]
+    unlabelled = [month.posts - sum(month.labels.values()) for month in report.months]
+    return [
+        Text(total + repeats),
+        Bars(
+            name="records",
+            title="Where every record went",
+            x=list(fates),
+            x_label="Outcome",
+            y_label="Records",
+            y_format=COUNT,
+            series=[Series("records", list(fates.values()))],
+            caption="A post that abstained has a prediction, but not the confidence for a label.",
+        ),
+        *_by_month(report.months, "labels", "Labels by month", [*labels, Series("no label", unlabelled, colour=PALE)]),
+    ]
+
+
+def cleaning_blocks(report: Report) -> list[Block]:
+    if not report.funnel:
+        return []
+    rows: list[list[Cell]] = [[step.name, step.posts, step.words, step.distinct_words] for step in report.funnel]
+    columns = {"After": TEXT, "Posts": COUNT, "Words": COUNT, "Distinct words": COUNT}
+    charts: list[Block] = [
+        Bars(
+            name=f"cleaning-{name.lower().replace(' ', '-')}",
+            title=f"{name} left",
+            x=[step.name for step in report.funnel],
+            x_label="After",
+            y_label=name,
+            y_format=COUNT,
+            series=[Series(name, counts)],
+            small=True,
+        )
+        for name, counts in (
+            ("Words", [step.words for step in report.funnel]),
+            ("Distinct words", [step.distinct_words for step in report.funnel]),
+        )
+    ]
+    return [*charts, Table("cleaning", "What each step leaves", columns, rows, caption="Distinct words are estimates.")]

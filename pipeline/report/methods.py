@@ -1,0 +1,109 @@
+"""A paragraph for a paper's methods section, written from what the run did."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import msgspec
+
+from sentimill.pipeline.report.page import Block, Text
+from sentimill.pipeline.report.record import Report
+from sentimill.pipeline.report.tables import TEXT, Table
+from sentimill.pipeline.report.verdict import chosen_round
+from sentimill.pipeline.settings import LearningSettings, SeedSettings
+from sentimill.pipeline.shares import ENOUGH
+
+_VIEWS = {"bigram": "bigrams", "special": "counts of tags, capitals, links and the like"}
+
+
+def method_blocks(report: Report) -> list[Block]:
+    facts = [*(("input", name) for name in report.inputs), *report.versions.items(), *_flat(report.settings)]
+    return [
+        Text("Ready to paste: a click selects it.", "note"),
+        Text(paragraph(report), "quote"),
+        Table("settings", "Inputs, versions and settings", {"Name": TEXT, "Value": TEXT}, facts, folded=True),
+    ]
+
+
+def paragraph(report: Report) -> str:
+    return " ".join([*_posts(report), *_learning(report), *_scores(report), *_shares(report)])
+
+
+def _posts(report: Report) -> Iterator[str]:
+    records, skipped = report.records, sum(report.records.skipped.values())
+    tool = f"sentimill {report.versions.get('sentimill', '')}".strip()
+    classes = f"{', '.join(report.classes[:-1])} or {report.classes[-1]}"
+    posts = f"{records.written - skipped:,} {'generated ' * report.generated}posts"
+    yield f"We classified {posts} as {classes} with {tool}."
+    if skipped:
+        reasons = "; ".join(f"{why.replace('_', ' ')}: {count:,}" for why, count in records.skipped.items() if count)
+        yield f"Another {skipped:,} were skipped ({reasons})."
+
+
+def _learning(report: Report) -> Iterator[str]:
+    learning = msgspec.convert(report.settings.get("learning", {}), LearningSettings)
+    agreement = msgspec.convert(report.settings.get("seeds", {}), SeedSettings).agreement
+    final, sources = report.learning, []
+    if seeds := sum(sum(month.seeds.values()) for month in report.months):
+        by = "their emoticons or emoji" if any(marker.seeds for marker in report.markers) else "a sentiment lexicon"
+        sources.append(f"{seeds:,} posts labelled by {by}{', where SentiWordNet agreed' * agreement}")
+    if report.given:
+        sources.append(f"{sum(report.given.used.values()):,} labels of our own")
+    yield f"Multinomial Naive Bayes was trained on {' and '.join(sources) or 'no posts'}."
+    if final.round:
+        views = f" on unigrams and {_VIEWS[learning.second_view]}" * (final.method == "co-training")
+        rounds = "one round" if final.round == 1 else f"{final.round} rounds"
+        yield (
+            f"It then learnt from unlabelled posts in {rounds} of {final.method}{views}, with a confidence threshold "
+            f"of {learning.threshold:g} (after Iosifidis and Ntoutsi, 2017)."
+        )
+    if len(final.rounds) > 1 and learning.keep == "best" and any(row.choice is not None for row in final.rounds):
+        yield (
+            "That round was chosen on held-out labels."
+            if final.round
+            else "Learning from unlabelled posts did no better on held-out labels, and was not used."
+        )
+    if learning.smoothing == "corpus":
+        yield "Word weights were smoothed toward corpus frequencies and a sentiment lexicon."
+    if learning.head:
+        yield "A linear model combined the result with other evidence in each post, such as its emoticons and emoji."
+
+
+def _scores(report: Report) -> Iterator[str]:
+    final = chosen_round(report)
+    if report.given and (score := report.given.score):
+        yield (
+            f"Cross-validated on {sum(map(sum, score.confusion)):,} of our labels, balanced accuracy was "
+            f"{score.balanced_accuracy:.1%} and macro-F1 {score.macro_f1:.1%}."
+        )
+    elif final and final.score:
+        yield f"Balanced accuracy against {report.learning.against} was {final.score.balanced_accuracy:.1%}."
+    if report.given is None:
+        yield "The labels were not validated against human judgement."
+
+
+def _shares(report: Report) -> Iterator[str]:
+    if report.shares is None:
+        return
+    overall = report.shares.overall
+    if overall.basis == "uncorrected":
+        yield "Class shares are shares of predictions, uncorrected for classification error."
+    else:
+        yield (
+            f"Class shares were corrected for classification error with a random sample of {overall.sampled:,} "
+            "labelled posts, post-stratified by cross-fitted predicted class (a form of prediction-powered inference), "
+            "and have 95% Wilson intervals."
+        )
+        if len(report.shares.months) > 1:
+            yield "Monthly estimates were shrunk toward an area-level (Fay-Herriot) model."
+            if any(month.basis == "thin" for month in report.shares.months):
+                yield f"For months with under {ENOUGH} sampled posts, that model also gave the interval."
+    if "neutral" not in overall.share:
+        yield "Neutral posts were forced to a side."
+
+
+def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in settings.items():
+        if isinstance(value, Mapping) and value:
+            yield from _flat(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value if isinstance(value, str) else msgspec.json.encode(value).decode()

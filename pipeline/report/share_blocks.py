@@ -1,0 +1,90 @@
+"""Class shares, overall and over time."""
+
+from collections.abc import Sequence
+
+from sentimill.pipeline.report.charts import Bars, Chart, Lines, Series
+from sentimill.pipeline.report.page import Block, Facts
+from sentimill.pipeline.report.record import Share, Shares
+from sentimill.pipeline.report.tables import COUNT, PERCENT, TEXT, Cell, Table
+from sentimill.pipeline.shares import ENOUGH
+
+FEW_POSTS = 30  # The share of so few posts is mostly luck, and would swamp the chart.
+
+
+def share_blocks(shares: Shares) -> list[Block]:
+    overall = shares.overall
+    facts = Facts([(f"{share:.1%}", f"{name}, {_interval(overall, name)}") for name, share in overall.share.items()])
+    table = share_table([overall, *shares.months], "month")
+    return [facts, _over_time(shares) or _overall(overall), table]
+
+
+def share_table(rows: Sequence[Share], by: str) -> Table:
+    corrected, classes = rows[0].low is not None, list(rows[0].share)
+    figures = {"posts": COUNT} | ({"sampled": COUNT} if corrected else {}) | {"basis": TEXT}
+    for name in classes:
+        figures |= dict.fromkeys([name, f"{name} low", f"{name} high"] if corrected else [name], PERCENT)
+    cells: list[list[Cell]] = [
+        [
+            row.group,
+            row.posts,
+            *[row.sampled] * corrected,
+            row.basis,
+            *(part[name] for name in classes for part in (row.share, row.low, row.high) if part),
+        ]
+        for row in rows
+    ]
+    columns = {("group" if by in figures else by): TEXT} | figures
+    return Table(f"shares-by-{by}", f"Shares by {by}, as a table", columns, cells, folded=True)
+
+
+def _interval(share: Share, name: str) -> str:
+    if share.low is None or share.high is None:
+        return "uncorrected"
+    return f"95% interval {100 * share.low[name]:.1f} to {100 * share.high[name]:.1f}"
+
+
+def _series(rows: Sequence[Share], name: str) -> Series:
+    low, high = ([part[name] for part in parts if part] for parts in ([r.low for r in rows], [r.high for r in rows]))
+    return Series(name, [row.share[name] for row in rows], low=low or None, high=high or None)
+
+
+def _over_time(shares: Shares) -> Chart | None:
+    months = [row for row in shares.months if row.group != "unknown" and row.posts >= FEW_POSTS]
+    if len(months) < 2:
+        return None
+    corrected = shares.overall.basis != "uncorrected"
+    notes = ["Bands are 95% intervals." if corrected else "Shares of predictions, with the classifier's bias in them."]
+    if thin := sum(row.basis == "thin" for row in months):
+        notes.append(
+            f"{thin} of these months have under {ENOUGH} sampled posts: their intervals hold on average, "
+            "but not for a month in which the classifier errs unusually."
+        )
+    if shares.left_out:
+        notes.append(f"Posts like the {shares.left_out:,} sampled ones that got no sentiment are left out.")
+    if hidden := sum(row.posts for row in shares.months) - sum(row.posts for row in months):
+        notes.append(f"Only the table has the {hidden:,} posts with no time or in months of under {FEW_POSTS} posts.")
+    return Lines(
+        name="shares",
+        title=f"Sentiment by month, {'corrected' if corrected else 'uncorrected'}",
+        x=[row.group for row in months],
+        x_label="Month (UTC)",
+        y_label="Share of posts",
+        y_format=PERCENT,
+        y_range=(0, max(value for row in months for value in (row.high or row.share).values())),
+        series=[_series(months, name) for name in shares.overall.share],
+        caption=" ".join(notes),
+    )
+
+
+def _overall(overall: Share) -> Chart:
+    low, high = (list(part.values()) if part else None for part in (overall.low, overall.high))
+    return Bars(
+        name="shares",
+        title=f"Sentiment overall, {'corrected' if low else 'uncorrected'}",
+        x=list(overall.share),
+        x_label="Class",
+        y_label="Share of posts",
+        y_format=PERCENT,
+        series=[Series("share", list(overall.share.values()), low=low, high=high)],
+        caption="Whiskers are 95% intervals." if low else "",
+    )
