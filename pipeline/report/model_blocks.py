@@ -23,7 +23,7 @@ def score_table(name: str, title: str, scores: Iterable[tuple[str, Score | None]
 
 
 def confusion_table(name: str, title: str, score: Score, classes: Sequence[str]) -> Table:
-    rows = [[true, *row] for true, row in zip(classes, score.confusion, strict=True) if any(row)]
+    rows: list[list[Cell]] = [[true, *row] for true, row in zip(classes, score.confusion, strict=True) if any(row)]
     columns = {"Label \\ prediction": TEXT} | dict.fromkeys(classes, COUNT)
     return Table(name, title, columns, rows, small=True)
 

@@ -1,0 +1,65 @@
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from sentimill.pipeline.shares import correct
+
+coverage = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "coverage.py"))
+WORLDS = {world.name: world for world in coverage["WORLDS"]}
+
+
+def test_the_overall_share_can_be_checked_on_paper():
+    # Of 80% predicted positive, three quarters are; of the other 20%, a tenth.
+    found = correct(np.array([[200_000, 800_000]]), np.array([[[900, 100], [1000, 3000]]]))
+    assert found.share[0, 1] == pytest.approx(0.8 * 0.75 + 0.2 * 0.1, abs=1e-3)
+    reach = 1.96 * np.sqrt(0.8**2 * 0.75 * 0.25 / 4000 + 0.2**2 * 0.1 * 0.9 / 1000)
+    assert (found.high - found.low)[0, 1] / 2 == pytest.approx(reach, rel=0.02)
+
+
+@pytest.mark.parametrize("name", ["three classes", "two-class model, neutral labels", "100 labels"])
+def test_intervals_cover_the_truth_95_times_in_100(name):
+    overall, months = coverage["simulate"](WORLDS[name], 400)
+    assert 0.93 <= overall[:, 1].mean() <= 0.97
+    assert 0.93 <= months[..., 1].mean() <= 0.97
+
+
+def test_thin_months_are_covered_on_average():
+    _, months = coverage["simulate"](WORLDS["165 months"], 100)
+    assert months[..., 0].all()
+    assert 0.93 <= months[..., 1].mean() <= 0.97
+
+
+def test_a_month_with_its_own_sample_is_covered_when_the_classifier_fails_there():
+    _, months = coverage["simulate"](WORLDS["one month fools the classifier"], 150)
+    fooled = months[:, 0].reshape(-1, 4)
+    assert fooled[fooled[:, 0] == 0, 1].mean() >= 0.93
+
+
+def test_a_group_that_is_labelled_whole_has_no_error():
+    found = correct(np.array([[0, 0], [500, 500]]), np.array([[[3, 1], [1, 5]], [[20, 5], [5, 20]]]))
+    assert found.low[0].tolist() == found.high[0].tolist() == [0.4, 0.6]
+    assert not found.thin.any()
+
+
+def test_posts_that_came_after_the_draw_make_a_group_thin_and_less_sure():
+    unsampled, sample = np.array([[5000, 5000]]), np.array([[[200, 50], [50, 200]]])
+    before, after = correct(unsampled, sample), correct(unsampled, sample, unseen=unsampled)
+    assert (before.thin[0], after.thin[0]) == (False, True)
+    assert (after.high - after.low > 1.5 * (before.high - before.low)).all()
+
+
+@given(
+    arrays(np.int64, (4, 3), elements=st.sampled_from([0, 1, 50, 10**9])),
+    arrays(np.int64, (4, 3, 3), elements=st.sampled_from([0, 1, 40])).filter(np.any),
+)
+def test_shares_sum_to_one_inside_their_intervals(unsampled, sample):
+    found = correct(unsampled, sample)
+    peopled = unsampled.sum(axis=1) + sample.sum(axis=(1, 2)) > 0
+    assert found.share.sum(axis=1)[peopled] == pytest.approx(1)
+    bounds = np.stack([0 * found.low, found.low, found.share, found.high, 1 + 0 * found.low])
+    assert (np.diff(bounds, axis=0) >= -1e-9).all()
