@@ -1,0 +1,154 @@
+"""From each post's tokens to its words, markers and scores. Slang and negation, which span tokens, happen here.
+
+A *term* is a token's row after steps 1 and 2, with a bit set where step 3 negates or swallows it.
+"""
+
+import numpy as np
+
+from sentimill.pipeline.store import Array
+from sentimill.pipeline.text.dictionary import (
+    FILLER,
+    IS_DROPPED,
+    IS_MARKER,
+    IS_WORD,
+    NEGATABLE,
+    NEGATOR,
+    SENTI_UNIT,
+    SLANG,
+)
+from sentimill.pipeline.text.hashing import NOT, U64, kernel, part, prefetch
+
+NEGATED, SWALLOWED = 1 << 29, 1 << 30
+ROW_BITS = NEGATED - 1
+VALENCE_COLUMNS = ("positive", "negative")
+_AHEAD = 12
+
+
+@part
+def _merge_negators(terms: Array, first: int, last: int, rows: Array) -> None:
+    """The paper's rule: a negator, at most one filler and a verb or adjective become one word."""
+    at = first
+    while at < last - 1:
+        if rows[terms[at]].flags & NEGATOR:
+            filled = at + 2 < last and rows[terms[at + 1]].flags & FILLER and rows[terms[at + 2]].flags & NEGATABLE
+            target = at + 2 if filled else at + 1
+            if rows[terms[target]].flags & (NEGATABLE | NEGATOR) == NEGATABLE:
+                while at < target:
+                    terms[at] |= SWALLOWED
+                    at += 1
+                terms[at] |= NEGATED
+        at += 1
+
+
+@part
+def _negate_scopes(terms: Array, first: int, last: int, rows: Array, scope: int) -> None:
+    left = 0
+    for at in range(first, last):
+        flags = rows[terms[at]].flags
+        if flags & NEGATOR:
+            left = scope
+        elif left and flags & IS_WORD:
+            terms[at] |= NEGATED
+            left -= 1
+        else:
+            left = 0
+
+
+@kernel
+def find_terms(
+    post_starts: Array,
+    numbers: Array,
+    rows: Array,
+    entries: Array,
+    phrase_starts: Array,
+    phrase_rows: Array,
+    scope: int,
+    touched: Array,
+    touches: int,
+    term_starts: Array,
+    terms: Array,
+) -> int:
+    """Steps 1 to 3. Rows met for the first time in this batch join `touched`, whose new length is returned."""
+    count = 0
+    for post in range(len(post_starts) - 1):
+        first, flags = count, 0
+        for token in range(post_starts[post], post_starts[post + 1]):
+            prefetch(rows, numbers[U64(min(token + _AHEAD, len(numbers) - 1))])
+            number = numbers[U64(token)]
+            row = rows[U64(number)]
+            touched[U64(touches)] = number
+            touches += row.read == 0
+            row.read += 1
+            if row.flags & SLANG:
+                phrase = entries[row.entry].slang
+                for at in range(phrase_starts[phrase], phrase_starts[phrase + 1]):
+                    terms[count] = phrase_rows[at]
+                    flags |= rows[phrase_rows[at]].flags
+                    count += not rows[phrase_rows[at]].flags & IS_DROPPED
+            else:
+                terms[U64(count)] = number
+                flags |= row.flags
+                count += not row.flags & IS_DROPPED
+        if flags & NEGATOR:
+            if scope:
+                _negate_scopes(terms, first, count, rows, scope)
+            else:
+                _merge_negators(terms, first, count, rows)
+        term_starts[post + 1] = count
+    return touches
+
+
+@kernel
+def gather(
+    term_starts: Array,
+    terms: Array,
+    rows: Array,
+    entries: Array,
+    phrase_starts: Array,
+    phrase_rows: Array,
+    use_antonyms: bool,
+    negated_valence: float,
+    posts_by_stages: Array,
+    word_ends: Array,
+    words: Array,
+    marker_ends: Array,
+    markers: Array,
+    senti: Array,
+    valence: Array,
+    word_count: int,
+    marker_count: int,
+) -> None:
+    """Steps 4 to 7, by look-up. Words and markers are appended after the `word_count` and `marker_count` so far."""
+    for post in range(len(term_starts) - 1):
+        stages, score, total, size = 0, 0, 0.0, 0.0
+        for at in range(term_starts[post], term_starts[post + 1]):
+            term = terms[U64(at)]
+            row = rows[U64(term & ROW_BITS)]
+            word, reached, value = row.word, row.stages, np.float64(row.valence)
+            if term < NEGATED:
+                row.plain += 1
+                score += row.senti
+            elif term & SWALLOWED:
+                continue
+            else:
+                score -= row.senti
+                value *= negated_valence
+                antonym = entries[row.entry].antonym if use_antonyms else 0
+                if antonym:
+                    row = rows[phrase_rows[phrase_starts[antonym]]]
+                    row.plain += 1
+                    word, reached = row.word, row.stages
+                else:
+                    row.negated += 1
+                    word, reached = np.uint32(word ^ NOT), row.negated_stages
+            words[U64(word_count)] = word
+            word_count += reached >> 7
+            stages |= reached
+            total += value
+            size += abs(value)
+            if row.flags & IS_MARKER:
+                markers[marker_count] = row.entry
+                marker_count += 1
+        posts_by_stages[stages] += 1
+        word_ends[post], marker_ends[post], senti[post] = word_count, marker_count, score / SENTI_UNIT
+        valence[post, 0], valence[post, 1] = (size + total) / 2, (size - total) / 2
