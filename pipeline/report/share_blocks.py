@@ -9,6 +9,12 @@ from sentimill.pipeline.report.tables import COUNT, PERCENT, TEXT, Cell, Table
 from sentimill.pipeline.shares import ENOUGH
 
 FEW_POSTS = 30  # The share of so few posts is mostly luck, and would swamp the chart.
+NOTES = {
+    "uncorrected": "These are shares of predictions, with the classifier's bias in them. "
+    "Correction needs a labelled random sample: see `sentimill sample`.",
+    "thin": f"With under {ENOUGH} sampled posts, or posts newer than the sample, a group borrows from the others. "
+    "Such intervals hold on average, but not where the classifier errs unusually.",
+}
 
 
 def share_blocks(shares: Shares) -> list[Block]:
@@ -19,7 +25,7 @@ def share_blocks(shares: Shares) -> list[Block]:
 
 
 def share_table(rows: Sequence[Share], by: str) -> Table:
-    corrected, classes = rows[0].low is not None, list(rows[0].share)
+    corrected, classes = any(row.low for row in rows), list(rows[0].share if rows else ())
     figures = {"posts": COUNT} | ({"sampled": COUNT} if corrected else {}) | {"basis": TEXT}
     for name in classes:
         figures |= dict.fromkeys([name, f"{name} low", f"{name} high"] if corrected else [name], PERCENT)
@@ -55,10 +61,7 @@ def _over_time(shares: Shares) -> Chart | None:
     corrected = shares.overall.basis != "uncorrected"
     notes = ["Bands are 95% intervals." if corrected else "Shares of predictions, with the classifier's bias in them."]
     if thin := sum(row.basis == "thin" for row in months):
-        notes.append(
-            f"{thin} of these months have under {ENOUGH} sampled posts: their intervals hold on average, "
-            "but not for a month in which the classifier errs unusually."
-        )
+        notes.append(f"{thin} of these {len(months)} months are thin. {NOTES['thin']}")
     if shares.left_out:
         notes.append(f"Posts like the {shares.left_out:,} sampled ones that got no sentiment are left out.")
     if hidden := sum(row.posts for row in shares.months) - sum(row.posts for row in months):

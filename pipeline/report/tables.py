@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
@@ -34,7 +35,7 @@ class Table:
 
     def plain(self) -> str:
         """For a terminal."""
-        rows = [list(self.columns), *self.shown()]
+        rows = [[printable(cell) for cell in row] for row in (list(self.columns), *self.shown())]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         sides = [">" if spec else "<" for spec in self.columns.values()]
         layout = "  ".join(f"{{:{side}{width}}}" for side, width in zip(sides, widths, strict=True))
@@ -45,6 +46,11 @@ def show(cell: Cell, spec: str) -> str:
     if isinstance(cell, str):
         return cell
     return "–" if cell is None or math.isnan(cell) else format(cell, spec)
+
+
+def printable(text: str) -> str:
+    """Users' text must not send control codes to a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "\ufffd", text)
 
 
 def _exact(cell: Cell) -> str:
