@@ -1,1 +1,42 @@
-"""The flows: each applies the pipeline to a corpus on Dask."""
+"""The flows: each applies the pipeline to a corpus on Dask.
+
+They are imported when first used, so that `--help` and a worker's start pay only for what they need.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sentimill.flows.annotation import annotate as annotate
+    from sentimill.flows.annotation import demo as demo
+    from sentimill.flows.prediction import predict as predict
+    from sentimill.flows.run import Run as Run
+    from sentimill.flows.run import load as load
+    from sentimill.pipeline.errors import InputError as InputError
+
+# What local workers import before they fork.
+TASK_MODULES = ("sentimill.flows.writing",)
+
+_MODULES = {
+    "InputError": "pipeline.errors",
+    "Run": "flows.run",
+    "annotate": "flows.annotation",
+    "demo": "flows.annotation",
+    "evaluate": "flows.evaluation",
+    "explain": "flows.explanation",
+    "sample": "flows.sampling",
+    "shares": "flows.sharing",
+    "load": "flows.run",
+    "predict": "flows.prediction",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"sentimill.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -55,6 +55,15 @@ def remove(url: str) -> None:
         fs.rm(path, recursive=True)
 
 
+def move(source: str, target: str) -> None:
+    """Does nothing if `source` is gone, so that it can be repeated."""
+    (fs, old), (_, new) = locate(source), locate(target)
+    if exists(source):
+        fs.makedirs(new.rpartition("/")[0], exist_ok=True)
+        with suppress(FileNotFoundError):
+            fs.mv(old, new)
+
+
 @contextmanager
 def create(url: str) -> Iterator[IO[bytes]]:
     """Open a file that appears under its name only once it is complete."""

@@ -1,0 +1,3 @@
+from sentimill.flows.cli import main
+
+main()

@@ -1,0 +1,145 @@
+"""Gather a run's figures into its report."""
+
+import logging
+from collections import Counter
+
+from msgspec.structs import replace
+
+from sentimill.flows import folder
+from sentimill.flows.corpus import Corpus
+from sentimill.flows.fitting import Fitted
+from sentimill.flows.given import Labelled
+from sentimill.flows.job import Job, public_settings, versions
+from sentimill.pipeline import store
+from sentimill.pipeline.groups import month_shares
+from sentimill.pipeline.labels import Tally
+from sentimill.pipeline.learn import choice
+from sentimill.pipeline.learn.lanes import view_names
+from sentimill.pipeline.learn.rounds import REPORT
+from sentimill.pipeline.months import month_name
+from sentimill.pipeline.report import record
+from sentimill.pipeline.report.run_page import render
+from sentimill.pipeline.report.scores import majority, score
+from sentimill.pipeline.report.verdict import verdict
+from sentimill.pipeline.seeds.classes import CLASSES, NEGATIVE, POSITIVE
+from sentimill.pipeline.seeds.roles import Census
+from sentimill.pipeline.text.funnel import STAGES
+from sentimill.pipeline.text.markers import Markers
+
+log = logging.getLogger("sentimill")
+
+
+def write_report(job: Job, corpus: Corpus, labelled: Labelled | None, fitted: Fitted, tally: Tally) -> None:
+    census = fitted.origins.learner.training.census()
+    records = count_records(job, corpus, tally)
+    report = record.Report(
+        title=job.out.rpartition("/")[2],
+        generated=[file.url for file in job.files] == [f"{job.out}/{folder.GENERATED}"],
+        classes=fitted.card.class_names,
+        settings=public_settings(job.settings),
+        versions=versions(),
+        inputs=[file.public().url for file in job.files],
+        warnings=job.warnings,
+        records=records,
+        funnel=_funnel(corpus, census),
+        agreement={CLASSES[row]: _by_class(census.agreement[row].tolist()) for row in (NEGATIVE, POSITIVE)},
+        markers=_markers(corpus, census),
+        months=months(tally),
+        words=fitted.words,
+        learning=_learning(fitted, labelled is not None),
+        given=labelled and labelled.record,
+    )
+    report = replace(report, shares=month_shares(report.months, report.classes, None))
+    report = replace(report, verdict=verdict(report))
+    store.write_json(f"{job.staged}/report.json", report)
+    store.write_bytes(f"{job.staged}/report.html", render(report).encode())
+
+
+def count_records(job: Job, corpus: Corpus, tally: Tally) -> record.Records:
+    """Where every record went. It warns if most posts were skipped, and lists unreadable records in the folder."""
+    totals: dict[str, Counter[str]] = {what: Counter() for what in ("rows", "skipped", "labelled", "abstained")}
+    for (_, what, which), count in sorted(tally.items()):
+        totals.get(what, Counter())[which] += count
+    written, skipped = totals["rows"].total(), totals["skipped"]
+    if 2 * skipped.total() > written:
+        reasons = ", ".join(f"{count:,} as {reason}" for reason, count in skipped.most_common())
+        remedy = " To keep every language: --set 'posts.languages=[]'." if skipped["language"] else ""
+        log.warning("Most posts were skipped and have no prediction: %s, of %s.%s", reasons, f"{written:,}", remedy)
+    return record.Records(
+        read=corpus.tally.records,
+        written=written,
+        notices=corpus.tally.notices,
+        unreadable=corpus.tally.unreadable,
+        repeats=totals["rows"]["repeat"],
+        skipped=dict(skipped),
+        labelled=dict(totals["labelled"]),
+        abstained=totals["abstained"].total(),
+    )
+
+
+def months(tally: Tally) -> list[record.Month]:
+    return [
+        record.Month(
+            month_name(month),
+            tally[month, "rows", "once"],
+            tally[month, "pool", ""],
+            *(
+                _by_class([tally[month, what, name] for name in CLASSES])
+                for what in ("seeds", "given", "predictions", "labels")
+            ),
+        )
+        for month in sorted({month for month, _, _ in tally})
+    ]
+
+
+def _by_class(counts: list[int]) -> record.Counts:
+    return dict(zip(CLASSES, counts, strict=True))
+
+
+def _funnel(corpus: Corpus, census: Census) -> list[record.Step]:
+    funnel = corpus.funnel
+    left = [*zip(funnel.posts, funnel.words, funnel.distinct, strict=True), *census.left.tolist()]
+    return [record.Step(name, *step) for name, step in zip((*STAGES, "Rare words", "Short posts"), left, strict=True)]
+
+
+def _markers(corpus: Corpus, census: Census) -> list[record.Marker]:
+    table = Markers(corpus.text)
+    rows = zip(table.names, table.signs, census.marker_posts.tolist(), census.marker_seeds.tolist(), strict=True)
+    found = [record.Marker(name, CLASSES[1 + sign], posts, seeds) for name, sign, posts, seeds in rows if posts]
+    return sorted(found, key=lambda marker: -marker.posts)
+
+
+def _learning(fitted: Fitted, given: bool) -> record.Learning:
+    learner, outcomes = fitted.origins.learner, fitted.outcomes
+    names = [CLASSES[sentiment] for sentiment in learner.classes]
+    rounds, stopped = [], {}
+    for method in choice.methods(learner.settings):
+        lane = choice.lanes_of(learner.lanes, method)[-1]
+        last = choice.last_round(outcomes, lane)
+        for number in range(last + 1):
+            own, *views = choice.confusion(learner.lanes, outcomes, method, number)[:, REPORT]
+            since = number - 1 if learner.settings.relabel else 0
+            taught = sum((outcome.joined[lane] for outcome in outcomes[since:number]), 0 * outcomes[0].joined[lane])
+            members = zip(view_names([method], learner.settings), views, strict=False)
+            rounds.append(
+                record.Round(
+                    method=method,
+                    round=number,
+                    taught=dict(zip(names, taught.tolist(), strict=True)),
+                    score=score(own) if own.any() else None,
+                    choice=choice.merit(learner.lanes, outcomes, method, number),
+                    members={name: score(view) for name, view in members if method == "co-training" and view.any()},
+                )
+            )
+        idle = "no post reached the threshold" if outcomes[last].offered[lane] else "the pool was empty"
+        stopped[method] = "it reached the last round" if last == learner.lanes[lane].rounds else idle
+    tested = rounds[0].score
+    return record.Learning(
+        classes=names,
+        against="given labels, cross-fitted" if given else "held-out seeds",
+        majority=tested and majority(tested.confusion),
+        rounds=rounds,
+        method=fitted.card.method,
+        round=fitted.card.round,
+        stopped=stopped,
+    )

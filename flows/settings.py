@@ -1,0 +1,136 @@
+"""All settings, and how a config file, `--set` and flags become them."""
+
+import difflib
+import os
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import yaml
+
+from sentimill.cluster.settings import ClusterSettings
+from sentimill.pipeline.errors import InputError
+from sentimill.pipeline.read.settings import ReadSettings
+from sentimill.pipeline.section import Section
+from sentimill.pipeline.settings import FeatureSettings, LearningSettings, PostSettings, SeedSettings
+from sentimill.pipeline.text.settings import TextSettings
+from sentimill.pipeline.transfer.settings import TransferSettings
+
+Schema = TypeVar("Schema", bound=msgspec.Struct)
+Config = str | os.PathLike[str]
+
+
+class Settings(Section, frozen=True):
+    read: ReadSettings = msgspec.field(default_factory=ReadSettings)
+    posts: PostSettings = msgspec.field(default_factory=PostSettings)
+    text: TextSettings = msgspec.field(default_factory=TextSettings)
+    features: FeatureSettings = msgspec.field(default_factory=FeatureSettings)
+    seeds: SeedSettings = msgspec.field(default_factory=SeedSettings)
+    learning: LearningSettings = msgspec.field(default_factory=LearningSettings)
+    transfer: TransferSettings = msgspec.field(default_factory=TransferSettings)
+    cluster: ClusterSettings = msgspec.field(default_factory=ClusterSettings)
+
+
+def load_settings(
+    config: Config | None = None, changes: Mapping[str, Any] | None = None, base: Mapping[str, Any] | None = None
+) -> Settings:
+    """`changes` has dotted names, such as `learning.threshold`. They outrank the config, which outranks `base`."""
+    return validate(changed(changed(base or {}, read_config(config) if config else {}), changes or {}), Settings)
+
+
+def read_config(config: Config) -> dict[str, Any]:
+    """A shipped config by its name, or a YAML file."""
+    shipped = {file.name.removesuffix(".yaml"): file for file in files("sentimill.configs").iterdir()}
+    shipped = {name: file for name, file in shipped.items() if file.name.endswith(".yaml")}
+    try:
+        tree = yaml.safe_load(shipped.get(os.fspath(config), Path(config).expanduser()).read_bytes())
+    except OSError as error:
+        names = ", ".join(sorted(shipped))
+        raise InputError(
+            f"Cannot read the config {config}: {error.strerror}. Give a YAML file or one of: {names}."
+        ) from None
+    except yaml.YAMLError as error:
+        raise InputError(f"The config {config} is not valid YAML. Correct it: {error}") from None
+    if not isinstance(tree, dict | None):
+        raise InputError(f"The config {config} must hold sections, as in 'learning: {{threshold: 0.8}}'.")
+    return tree or {}
+
+
+def parse_change(text: str) -> tuple[str, Any]:
+    """
+    >>> parse_change("posts.languages=[en, es]")
+    ('posts.languages', ['en', 'es'])
+    """
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--set {text} has no value. Write it as in --set learning.threshold=0.8.")
+    try:
+        return name.strip(), yaml.safe_load(value)
+    except yaml.YAMLError:
+        return name.strip(), value
+
+
+def changed(tree: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    result = dict(tree)
+    for name, value in changes.items():
+        first, _, rest = str(name).partition(".")
+        inner = result.get(first)
+        if rest:
+            value = changed(inner if isinstance(inner, dict) else {}, {rest: value})
+        elif isinstance(inner, dict) and isinstance(value, dict):
+            value = inner | value
+        result[first] = value
+    return result
+
+
+def validate(tree: Mapping[str, Any], schema: type[Schema]) -> Schema:
+    kind = msgspec.inspect.type_info(schema)
+    try:
+        return msgspec.convert(_as_meant(tree, kind, "", _names(kind)), schema, strict=False)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at `$.")
+        name = place.rstrip("`")
+        choices = getattr(_names(kind).get(name), "values", None)
+        remedy = f"Use one of: {', '.join(map(str, choices))}." if choices else "docs/settings.md lists the values."
+        raise InputError(f"Bad value for {name or 'a setting'}: {problem}. {remedy}") from None
+
+
+def _named(mapping: Mapping[Any, Any]) -> dict[str, Any]:
+    return {str(key): value for key, value in mapping.items()}
+
+
+def _bare(kind: msgspec.inspect.Type) -> msgspec.inspect.Type:
+    return kind.type if isinstance(kind, msgspec.inspect.Metadata) else kind
+
+
+def _names(kind: msgspec.inspect.Type, prefix: str = "") -> dict[str, msgspec.inspect.Type]:
+    """The type of every setting, by its dotted name."""
+    kind = _bare(kind)
+    if not isinstance(kind, msgspec.inspect.StructType):
+        return {prefix.rstrip("."): kind}
+    return {name: leaf for field in kind.fields for name, leaf in _names(field.type, f"{prefix}{field.name}.").items()}
+
+
+def _as_meant(value: Any, kind: msgspec.inspect.Type, prefix: str, known: Mapping[str, object]) -> Any:
+    """Name an unknown setting, and undo YAML's guesses: `en` for a list of one, numbers as keys, an empty section."""
+    kind = _bare(kind)
+    if isinstance(kind, msgspec.inspect.StructType) and isinstance(value, Mapping | None):
+        fields, value = {field.name: field.type for field in kind.fields}, _named(value or {})
+        for name in value.keys() - fields.keys():
+            inner = f".{next(iter(value[name]))}" if isinstance(value[name], dict) and value[name] else ""
+            raise InputError(_unknown(f"{prefix}{name}{inner}", list(known)))
+        return {name: _as_meant(inner, fields[name], f"{prefix}{name}.", known) for name, inner in value.items()}
+    if isinstance(kind, msgspec.inspect.VarTupleType) and isinstance(value, str):
+        return [item.strip() for item in value.split(",")]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return _named(value) if isinstance(value, Mapping) else value
+
+
+def _unknown(name: str, known: list[str]) -> str:
+    last = name.rpartition(".")[2]
+    close = [other for other in known if other.endswith(f".{last}")] or difflib.get_close_matches(name, known, 2, 0.5)
+    remedy = f"Did you mean {' or '.join(close)}?" if close else "docs/settings.md lists them all."
+    return f"There is no setting {name}. {remedy}"

@@ -1,0 +1,76 @@
+"""Stable hashes. Every split and draw comes from these, never from a path, row number or partition."""
+
+import numpy as np
+import pyarrow as pa
+from numba import njit
+
+from sentimill.pipeline.store import Array
+
+# Draws for different purposes must not be correlated.
+FOLD, PART, SEED_SHARE, POOL_SHARE, LABEL_SHARE = range(1, 6)
+
+
+@njit(nogil=True, cache=True, inline="always")
+def mix(x: np.uint64) -> np.uint64:
+    """SplitMix64's finaliser."""
+    x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return x ^ (x >> np.uint64(31))
+
+
+@njit(nogil=True, cache=True)
+def hash_runs(starts: Array, values: Array) -> Array:
+    """One hash for each run of `values`, such as a post's words or an id's bytes."""
+    hashes = np.empty(len(starts) - 1, np.uint64)
+    for row in range(len(hashes)):
+        state = np.uint64(0x243F6A8885A308D3)
+        for value in values[starts[row] : starts[row + 1]]:
+            state = (state ^ (state >> np.uint64(29)) ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
+        hashes[row] = mix(state)
+    return hashes
+
+
+def hash_strings(strings: pa.ChunkedArray) -> Array:
+    hashes = [np.empty(0, np.uint64)]
+    for chunk in strings.cast(pa.string()).chunks:
+        if len(chunk):
+            _, starts, data = chunk.buffers()
+            bounds = np.frombuffer(starts, np.int32, len(chunk) + 1, 4 * chunk.offset)
+            hashes.append(hash_runs(bounds, np.frombuffer(data or b"", np.uint8)))
+    return np.concatenate(hashes)
+
+
+def combine(*hashes: Array) -> Array:
+    """One key from several hashes or numbers a row."""
+    key = np.zeros(len(hashes[0]), np.uint64)
+    for column in hashes:
+        key = (key ^ column.view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+        key ^= key >> np.uint64(32)
+    return key
+
+
+def uniform(draw: Array, random_seed: int, purpose: int) -> Array:
+    """A number in [0, 1) for each hash."""
+    return _uniform(np.array(draw), np.uint64(random_seed << 8 | purpose))
+
+
+@njit(nogil=True, cache=True)
+def _uniform(draw: Array, salt: np.uint64) -> Array:
+    numbers = np.empty(len(draw))
+    for row in range(len(draw)):
+        numbers[row] = np.int64(mix(draw[row] ^ mix(salt)) >> np.uint64(11)) * 2.0**-53
+    return numbers
+
+
+def find(table: Array, keys: Array) -> Array:
+    """Where each key stands in the sorted `table`, or -1."""
+    places = np.full(len(keys), -1)
+    if len(table):
+        # Most keys are absent, and a bitmap says so much faster than a search.
+        shift = np.uint64(64 - min(len(table).bit_length() + 4, 26))
+        present = np.zeros(1 << (64 - int(shift)), bool)
+        present[table >> shift] = True
+        likely = np.flatnonzero(present[keys >> shift])
+        nearest = np.minimum(np.searchsorted(table, keys[likely]), len(table) - 1)
+        places[likely] = np.where(table[nearest] == keys[likely], nearest, -1)
+    return places

@@ -1,0 +1,179 @@
+"""The learning loop. A round scores the pool, keeps the confident posts and counts them.
+
+In self-learning a lane's verdict teaches all its views. In co-training each view teaches the other.
+Round n also tests the model that round n - 1 left, so one more pass follows the last round that teaches.
+"""
+
+from collections.abc import Callable, Iterable, Sequence, Sized
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from sentimill.pipeline import hashing
+from sentimill.pipeline.bundle import Bundle
+from sentimill.pipeline.learn import bayes
+from sentimill.pipeline.learn.counts import Counts, blocks, class_numbers, class_totals, count_labelled
+from sentimill.pipeline.learn.lanes import ECHO, GIVEN, POOL, SEED, Course, Examples, held_out, within_share
+from sentimill.pipeline.learn.smoothing import Weights, smooth
+from sentimill.pipeline.seeds.classes import NONE
+from sentimill.pipeline.store import Array
+
+CHOOSE, REPORT = 0, 1  # the two halves of what is held out
+NO_CLASS = np.int8(NONE)
+
+
+@dataclass(frozen=True)
+class Outcome(Bundle):
+    """The small, mergeable result of a round."""
+
+    confusion: Array  # [lane, judge, half, true, predicted] of the round before; judge 0 is the lane, then its views
+    joined: Array  # [lane, class]: pool posts that reached the threshold
+    offered: Array  # [lane]: pool posts that were judged
+
+    @classmethod
+    def zeros(cls, course: Course) -> Self:
+        lanes, kinds = len(course.lanes), len(course.classes)
+        shapes = (lanes, 1 + len(course.views), 2, kinds, kinds), (lanes, kinds), (lanes,)
+        return cls(*(np.zeros(shape, np.int64) for shape in shapes))
+
+
+@dataclass(frozen=True)
+class Joined(Bundle):
+    """[post, lane]: the round in which a post joined for good (0 if it has not), and under which class."""
+
+    round: Array
+    label: Array
+
+    @classmethod
+    def nobody(cls, posts: Sized, lanes: int) -> Self:
+        return cls(np.zeros((len(posts), lanes), np.int8), np.full((len(posts), lanes), NO_CLASS))
+
+
+@dataclass(frozen=True)
+class Played:
+    """All that a round adds up over the partitions."""
+
+    taught: Counts
+    outcome: Outcome
+
+    @classmethod
+    def nothing(cls, course: Course, number: int) -> Self:
+        teaches = (course.each("rounds") >= number).any()
+        return cls(Counts.zeros(course if teaches else replace(course, views=())), Outcome.zeros(course))
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(self.taught + other.taught, self.outcome + other.outcome)
+
+
+def view_odds(matrices: Sequence[bayes.Matrix], weights: Weights) -> list[Array]:
+    """For each view, log-odds [post, lane, class - 1] without the prior."""
+    return [bayes.score(matrix, view) for matrix, view in zip(matrices, weights.features, strict=True)]
+
+
+def lane_odds(course: Course, weights: Weights, odds: Sequence[Array]) -> Array:
+    """The views' summed log-odds, with the prior counted once."""
+    total = odds[0] + weights.priors[0]
+    for view, weight in zip(odds[1:], course.view_weights[1:], strict=True):
+        total += view * weight[:, None]
+    return total
+
+
+def evaluate(course: Course, weights: Weights, examples: Examples, outcome: Outcome) -> None:
+    """Add how each lane, and each of its views alone, does on the posts that it holds out."""
+    kinds = len(course.classes)
+    labelled = np.flatnonzero((examples.role >= SEED) & (class_numbers(course, examples.sentiment) >= 0))
+    tests = held_out(course, examples.role[labelled], examples.draw[labelled])
+    for chosen in blocks(np.flatnonzero(tests.any(axis=1))):
+        rows = labelled[chosen]
+        odds = view_odds(examples.matrices(rows, [view.name for view in course.views]), weights)
+        half = hashing.uniform(examples.draw[rows], course.settings.random_seed, hashing.PART) < 0.5
+        cell = (half * kinds + class_numbers(course, examples.sentiment[rows])) * kinds
+        posts, lanes = np.nonzero(tests[chosen])
+        members = (view + prior for view, prior in zip(odds, weights.priors, strict=True))
+        for judge, verdict in enumerate((lane_odds(course, weights, odds), *members)):
+            cells = lanes * 2 * kinds**2 + cell[posts] + bayes.decide(verdict[posts, lanes])[0]
+            found = outcome.confusion[:, judge]
+            found += np.bincount(cells, minlength=found.size).reshape(found.shape)
+
+
+def play_round(
+    course: Course, number: int, weights: Weights, examples: Examples, joined: Joined | None, played: Played
+) -> None:
+    """One round over one partition. It adds to `played`. Where posts join for good, `joined` marks them."""
+    taught, outcome = played.taught, played.outcome
+    evaluate(course, weights, examples, outcome)
+    running = course.each("rounds") >= number
+    waiting = ((examples.role == POOL) | (examples.role == ECHO))[:, None] & running
+    waiting &= within_share(course, "pool_share", examples.draw)
+    if joined:
+        waiting &= joined.round == 0
+    for rows in blocks(np.flatnonzero(waiting.any(axis=1))):
+        matrices = examples.matrices(rows, [view.name for view in course.views])
+        label, lessons = _lessons(course, weights, view_odds(matrices, weights))
+        offered = waiting[rows]
+        counted = offered & (examples.role[rows] == POOL)[:, None]
+        for view, (matrix, lesson) in enumerate(zip(matrices, lessons, strict=True)):
+            taught.teach(view, matrix, np.where(counted, lesson, NO_CLASS))
+        outcome.joined[...] += class_totals(np.where(counted, label, NO_CLASS), len(course.classes))
+        outcome.offered[...] += [np.count_nonzero(lane) for lane in counted.T]
+        if joined:
+            joins = offered & (label >= 0)
+            joined.round[rows] += joins * np.int8(number)
+            joined.label[rows] = np.where(joins, label, joined.label[rows])
+
+
+def _lessons(course: Course, weights: Weights, odds: Sequence[Array]) -> tuple[Array, list[Array]]:
+    """The class under which each post joins each lane, and the class that each view is taught; -1 for none."""
+    threshold, co_training = course.each("threshold"), course.co_training
+    best, confidence = bayes.decide(lane_odds(course, weights, odds))
+    label = np.where(confidence >= threshold, best, NO_CLASS)
+    lessons = [np.where(weight > 0, label, NO_CLASS) for weight in course.view_weights]
+    if co_training.any():
+        for teacher in (0, 1):
+            vote, confidence = bayes.decide((odds[teacher] + weights.priors[teacher])[:, co_training])
+            lessons[1 - teacher][:, co_training] = np.where(confidence >= threshold[co_training], vote, NO_CLASS)
+        label = np.where((lessons[0] >= 0) | (lessons[1] >= 0), best, NO_CLASS)
+    return label, lessons
+
+
+def carry(course: Course, before: Counts | None, new: Counts) -> Counts:
+    """What the pool has taught after a round."""
+    return new if before is None or course.settings.relabel else before + new
+
+
+def run_rounds(play: Callable[[int], Outcome]) -> list[Outcome]:
+    """Call `play` for round 1, 2, ... until nothing joins any lane. Outcome n holds the scores of round n's model."""
+    outcomes = [play(1)]
+    while outcomes[-1].joined.any():
+        outcomes.append(play(len(outcomes) + 1))
+    return outcomes
+
+
+@dataclass(frozen=True)
+class Learnt:
+    weights: Weights  # after the last round
+    outcomes: list[Outcome]
+    joined: list[Joined | None]  # for each partition
+
+
+def learn_in_memory(course: Course, partitions: Iterable[Examples]) -> Learnt:
+    """The whole loop in one process."""
+    relabel, lanes = course.settings.relabel, len(course.lanes)
+    states = [(examples, None if relabel else Joined.nobody(examples.role, lanes)) for examples in partitions]
+    seeds, given = (count_labelled(course, (examples for examples, _ in states), role) for role in (SEED, GIVEN))
+    taught: Counts | None = None
+    weights = smooth(course, seeds, given, taught)
+
+    def play(number: int) -> Outcome:
+        nonlocal taught, weights
+        played = Played.nothing(course, number)
+        for examples, joined in states:
+            play_round(course, number, weights, examples, joined, played)
+        if played.outcome.joined.any():
+            taught = carry(course, taught, played.taught)
+            weights = smooth(course, seeds, given, taught)
+        return played.outcome
+
+    outcomes = run_rounds(play)
+    return Learnt(weights, outcomes, [joined for _, joined in states])

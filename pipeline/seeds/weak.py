@@ -1,0 +1,38 @@
+"""Seeds: labels that a post's own markers give it."""
+
+import numpy as np
+
+from sentimill.pipeline.seeds.classes import NEGATIVE, NEUTRAL, NONE, POSITIVE
+from sentimill.pipeline.settings import SeedSettings
+from sentimill.pipeline.store import Array
+from sentimill.pipeline.words import Words
+
+
+def marker_pairs(words: Words) -> tuple[Array, Array]:
+    """(post, marker) for each marker that a post holds, once however often it stands there."""
+    starts = words.marker_starts
+    posts = np.repeat(np.arange(len(words)), starts[1:] - starts[:-1])
+    pairs = np.sort(posts << 16 | words.markers[starts[0] : starts[-1]])
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    return pairs >> 16, pairs & 0xFFFF
+
+
+def marker_counts(words: Words, signs: Array) -> Array:
+    """[post, (negative, positive)]: how many different markers of each kind."""
+    posts, markers = marker_pairs(words)
+    return np.bincount(2 * posts + (signs[markers] > 0), minlength=2 * len(words)).reshape(-1, 2)
+
+
+def candidates(words: Words, signs: Array) -> Array:
+    """The sentiment of posts with markers of one kind only."""
+    negative, positive = (marker_counts(words, signs) > 0).T
+    return np.where(negative == positive, NONE, np.where(positive, POSITIVE, NEGATIVE)).astype(np.int8)
+
+
+def senti_sentiment(words: Words) -> Array:
+    return (NEUTRAL + np.sign(words.senti)).astype(np.int8)
+
+
+def seed_sentiments(words: Words, marked: Array, settings: SeedSettings) -> Array:
+    """Each post's seed label, or NONE. `marked` is from `candidates`."""
+    return np.where(marked == senti_sentiment(words), marked, np.int8(NONE)) if settings.agreement else marked

@@ -1,0 +1,186 @@
+"""The rare-word cut (step 8), and the features of the words that survive it.
+
+Words are counted in a fixed number of slots, so memory does not grow with the number of distinct words.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numba import njit
+
+from sentimill.pipeline.learn.bayes import Matrix
+from sentimill.pipeline.learn.lanes import View
+from sentimill.pipeline.settings import FeatureSettings
+from sentimill.pipeline.store import Array
+from sentimill.pipeline.words import Words
+
+SLOT_SHIFT = 10
+SLOTS = 2 ** (32 - SLOT_SHIFT)
+POSTS_PER_SIGHTING = 50_000  # without `min_count`, a word must be seen once more for each so many posts, up to 10
+
+
+@dataclass(frozen=True)
+class WordCounts:
+    """The occupied slots, and how many posts were counted."""
+
+    slots: Array
+    counts: Array
+    posts: int
+
+    @classmethod
+    def of(cls, batches: Iterable[tuple[Words, Array]]) -> Self:
+        """Count the words of the posts that each mask picks."""
+        counts, posts = np.zeros(SLOTS, np.uint32), 0
+        for words, counted in batches:
+            _count_words(words.word_starts, words.words, counted, counts)
+            posts += int(np.count_nonzero(counted))
+        return cls._occupied(counts, posts)
+
+    def __add__(self, other: Self) -> Self:
+        counts = np.zeros(SLOTS, np.int64)
+        counts[self.slots] = self.counts
+        counts[other.slots] += other.counts
+        return self._occupied(counts, self.posts + other.posts)
+
+    @classmethod
+    def _occupied(cls, counts: Array, posts: int) -> Self:
+        slots = np.flatnonzero(counts > 0).astype(np.int32)
+        return cls(slots, counts[slots], posts)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    slots: Array  # those that survive the cut
+    features: Array  # each one's feature: its hash bucket, renumbered with the commonest first
+    frequency: Array  # by feature, as is `valence`
+    valence: Array
+    unigram_buckets: int
+    bigram_buckets: int
+    # In a small corpus most bigram buckets are empty, so only these get a row of counts; the rest share the last.
+    bigrams: Array = field(default_factory=lambda: np.empty(0, np.int32))
+
+    @classmethod
+    def build(cls, seen: WordCounts, lexicon: tuple[Array, Array], settings: FeatureSettings) -> Self:
+        """`lexicon` holds word hashes and valences. Its words are kept however rare they are."""
+        least = settings.min_count or min(1 + seen.posts // POSTS_PER_SIGHTING, 10)
+        counts = np.zeros(SLOTS, np.int64)
+        counts[seen.slots] = seen.counts
+        known = lexicon[0] >> SLOT_SHIFT
+        slots = np.union1d(seen.slots[seen.counts >= least], known).astype(np.int32)
+        buckets = np.unique(slots.astype(np.int64) * settings.unigram_buckets // SLOTS, return_inverse=True)[1]
+        frequency = np.bincount(buckets, counts[slots], minlength=1).astype(np.int64)
+        order = np.argsort(-frequency, kind="stable")
+        features = np.argsort(order).astype(np.int32)[buckets]
+        valence = np.zeros(len(order))
+        valence[features[np.searchsorted(slots, known)]] = lexicon[1]
+        return cls(slots, features, frequency[order], valence, settings.unigram_buckets, settings.bigram_buckets)
+
+    def with_bigrams(self, occupied: Array) -> Self:
+        return replace(self, bigrams=np.flatnonzero(occupied).astype(np.int32))
+
+    @cached_property
+    def index(self) -> Array:
+        """Each slot's feature, or -1."""
+        index = np.full(SLOTS, -1, np.int32)
+        index[self.slots] = self.features
+        return index
+
+    @cached_property
+    def _bigram_index(self) -> Array:
+        index = np.full(self.bigram_buckets, len(self.bigrams), np.int32)
+        index[self.bigrams] = np.arange(len(self.bigrams))
+        return index
+
+    def view(self, name: str) -> View:
+        if name == "unigram":
+            return View(name, len(self.frequency), self.unigram_buckets, self.valence)
+        if name == "bigram":
+            return View(name, len(self.bigrams) + 1 if len(self.bigrams) else self.bigram_buckets, self.bigram_buckets)
+        from sentimill.pipeline.text.special import SPECIAL_COLUMNS
+
+        return View(name, len(SPECIAL_COLUMNS), len(SPECIAL_COLUMNS))
+
+    def feature_of(self, hashes: Array) -> Array:
+        return self.index[hashes >> SLOT_SHIFT]
+
+    def lengths(self, words: Words) -> Array:
+        """How many words each post has left."""
+        return _lengths(words.word_starts, words.words, self.index)
+
+    def matrices(self, words: Words, rows: Array, names: Sequence[str]) -> list[Matrix]:
+        """The named views of some posts."""
+        starts, features, hashes = _unigrams(words.word_starts, words.words, rows, self.index)
+        views = {"unigram": Matrix(starts, features)}
+        if "bigram" in names:
+            starts, features = _bigrams(starts, hashes, self.bigram_buckets)
+            views["bigram"] = Matrix(starts, self._bigram_index[features] if len(self.bigrams) else features)
+        if "special" in names:
+            posts, kinds = np.nonzero(special := words.special[rows])
+            starts = np.searchsorted(posts, np.arange(len(rows) + 1))
+            views["special"] = Matrix(starts, kinds.astype(np.int32), special[posts, kinds].astype(np.int32))
+        return [views[name] for name in names]
+
+    def arrays(self) -> dict[str, Array]:
+        buckets = np.array([self.unigram_buckets, self.bigram_buckets])
+        tables = ("slots", "features", "frequency", "valence", "bigrams")
+        return {"buckets": buckets} | {name: getattr(self, name) for name in tables}
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, Array]) -> Self:
+        tables = {name: np.array(array) for name, array in arrays.items()}
+        unigram_buckets, bigram_buckets = tables.pop("buckets").tolist()
+        return cls(unigram_buckets=unigram_buckets, bigram_buckets=bigram_buckets, **tables)
+
+
+@njit(nogil=True, cache=True)
+def _count_words(starts: Array, words: Array, counted: Array, counts: Array) -> None:
+    for post in range(len(counted)):
+        if counted[post]:
+            for at in range(np.uint64(starts[post]), np.uint64(starts[post + 1])):
+                counts[np.uint64(words[at] >> SLOT_SHIFT)] += 1
+
+
+@njit(nogil=True, cache=True)
+def _lengths(starts: Array, words: Array, index: Array) -> Array:
+    lengths = np.empty(len(starts) - 1, np.int32)
+    for post in range(len(lengths)):
+        kept = 0
+        for at in range(np.uint64(starts[post]), np.uint64(starts[post + 1])):
+            kept += index[np.uint64(words[at] >> SLOT_SHIFT)] >= 0
+        lengths[post] = kept
+    return lengths
+
+
+@njit(nogil=True, cache=True)
+def _unigrams(starts: Array, words: Array, rows: Array, index: Array) -> tuple[Array, Array, Array]:
+    most = 0
+    for post in rows:
+        most += starts[post + 1] - starts[post]
+    bounds = np.empty(len(rows) + 1, np.int64)
+    features, hashes = np.empty(most, np.int32), np.empty(most, np.uint32)
+    bounds[0] = kept = np.uint64(0)
+    for row in range(len(rows)):
+        for at in range(np.uint64(starts[rows[row]]), np.uint64(starts[rows[row] + 1])):
+            # Written first and kept or not afterwards: a branch here would stall on every cache miss.
+            feature = index[np.uint64(words[at] >> SLOT_SHIFT)]
+            features[kept], hashes[kept] = feature, words[at]
+            kept += np.uint64(feature >= 0)
+        bounds[row + 1] = kept
+    return bounds, features[:kept], hashes[:kept]
+
+
+@njit(nogil=True, cache=True)
+def _bigrams(starts: Array, hashes: Array, buckets: int) -> tuple[Array, Array]:
+    bounds, features = np.empty(len(starts), np.int64), np.empty(len(hashes), np.int32)
+    bounds[0] = pairs = np.uint64(0)
+    for post in range(len(starts) - 1):
+        for at in range(np.uint64(starts[post] + 1), np.uint64(starts[post + 1])):
+            pair = np.uint64(hashes[at - np.uint64(1)]) << np.uint64(32) | np.uint64(hashes[at])
+            mixed = ((pair ^ (pair >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)
+            features[pairs] = (mixed * np.uint64(buckets)) >> np.uint64(32)
+            pairs += np.uint64(1)
+        bounds[post + 1] = pairs
+    return bounds, features[:pairs]
