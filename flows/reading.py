@@ -1,0 +1,155 @@
+"""Planning the splits of any input: files, or a pandas or Dask DataFrame."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from sentimill.pipeline.errors import InputError
+from sentimill.pipeline.read.columns import Request
+from sentimill.pipeline.read.decoding import check_encoding
+from sentimill.pipeline.read.inputs import InputFile, list_files
+from sentimill.pipeline.read.posts import Posts, Wanted, join
+from sentimill.pipeline.read.settings import ReadSettings
+from sentimill.pipeline.read.splits import (
+    MANY_FILES,
+    Split,
+    file_splits,
+    read_split,
+    small_file_splits,
+    table_splits,
+    whole,
+)
+from sentimill.pipeline.read.tally import ReadTally, cautions, check_whole, merge
+from sentimill.pipeline.read.values import from_objects
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+Inputs = Any  # one or several paths, folders, globs, URLs or InputFiles; or a DataFrame or an Arrow table
+FRAME = "DataFrame"
+
+
+@dataclass(frozen=True)
+class Plan:
+    splits: list[Split]  # in input order
+    files: list[InputFile]  # none for a DataFrame
+
+
+def list_inputs(inputs: Inputs) -> list[InputFile]:
+    """The files that `inputs` stands for; none for a DataFrame."""
+    if _is_frame(inputs):
+        return []
+    given = list(inputs) if isinstance(inputs, list | tuple) else [inputs]
+    if given and all(isinstance(one, InputFile) for one in given):
+        return given
+    if not all(isinstance(one, str | os.PathLike) and os.fspath(one) for one in given):
+        raise InputError("An input must be a path, folder, glob or URL, a list of those, or one DataFrame.")
+    return list_files([os.fspath(one) for one in given])
+
+
+def plan_splits(inputs: Inputs, settings: ReadSettings, wanted: Wanted, work: str, client: Client | None) -> Plan:
+    """Without a client, the files are cut in this process. Text may be copied into `work`: remove it afterwards."""
+    check_encoding(settings.encoding)
+    request = Request(settings, wanted)
+    if _is_frame(inputs):
+        return Plan(_frame_splits(inputs, request, work, client), [])
+    files = list_inputs(inputs)
+    many = len(files) > MANY_FILES
+    jobs: list[Callable[[], list[Split]]] = []
+    for small, group in groupby(files, lambda file: many and whole(file).weight <= settings.split_bytes):
+        if small:
+            jobs.append(partial(small_file_splits, list(group), request))
+        else:
+            jobs += [partial(file_splits, file, request, work) for file in group]
+    splits = [split for some in _run(jobs, client) for split in some]
+    return Plan(splits, files)
+
+
+def total_tally(tallies: Sequence[ReadTally], settings: ReadSettings) -> ReadTally:
+    """Add up the splits' tallies, refuse an input that is too damaged, and warn of the rest."""
+    tally = merge(tallies)
+    check_whole(tally, settings)
+    for line in cautions(tally):
+        logging.getLogger("sentimill").warning(line)
+    return tally
+
+
+def read_all(inputs: Inputs, settings: ReadSettings, wanted: Wanted) -> Posts:
+    """Read small inputs in this process. A labelled file is not refused for its dates."""
+    check_encoding(settings.encoding)
+    request = Request(settings, replace(wanted, times=wanted.times and wanted.label is None))
+    if _is_frame(inputs):
+        splits = table_splits(_as_table(inputs.compute() if _is_lazy(inputs) else inputs), FRAME, request, None)
+    else:
+        splits = small_file_splits(list_inputs(inputs), request)
+    posts = join([read_split(split) for split in splits], wanted)
+    return Posts(posts.table, total_tally([posts.tally], settings))
+
+
+def _run(jobs: Sequence[Callable[[], list[Split]]], client: Client | None) -> list[list[Split]]:
+    if client is None:
+        return [job() for job in jobs]
+    results = client.gather(client.map(_attempt, jobs, key="cut", pure=False))
+    for result in results:
+        if isinstance(result, InputError):
+            raise result
+    return results
+
+
+def _attempt(job: Callable[[], list[Split]]) -> list[Split] | InputError:
+    # Returned, so that the first file's mistake is the one reported, and no worker logs it as a failure.
+    try:
+        return job()
+    except InputError as error:
+        return error
+
+
+def _is_frame(inputs: Inputs) -> bool:
+    return isinstance(inputs, pa.Table) or hasattr(inputs, "columns") or hasattr(inputs, "to_frame")
+
+
+def _is_lazy(frame: Any) -> bool:
+    return hasattr(frame, "to_delayed")
+
+
+def _as_table(frame: Any) -> pa.Table:
+    if isinstance(frame, pa.Table):
+        return frame
+    if hasattr(frame, "to_frame"):
+        frame = frame.to_frame("text")
+    if not hasattr(frame, "reset_index"):
+        return pa.table(frame)  # Polars, and others that speak Arrow
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index()
+    return pa.Table.from_arrays([_as_array(column) for _, column in frame.items()], list(map(str, frame.columns)))
+
+
+def _as_array(column: Any) -> pa.Array:
+    try:
+        return pa.array(column)
+    except (pa.ArrowException, UnicodeError, OverflowError, TypeError):  # values of several types
+        return from_objects(column.astype(object).where(column.notna(), None).tolist())
+
+
+def _frame_splits(frame: Any, request: Request, work: str, client: Client | None) -> list[Split]:
+    if not _is_lazy(frame):
+        return _partition_splits(frame, FRAME, request, work)
+    import dask
+
+    jobs = [
+        dask.delayed(_partition_splits)(partition, f"{FRAME}-{number}", dask.delayed(request, traverse=False), work)
+        for number, partition in enumerate(frame.to_delayed())
+    ]
+    return [split for splits in dask.compute(*jobs, scheduler=client or "sync") for split in splits]
+
+
+def _partition_splits(frame: Any, name: str, request: Request, work: str) -> list[Split]:
+    return table_splits(_as_table(frame), name, request, work)

@@ -1,0 +1,111 @@
+"""Finding the header among a table's first rows, or naming the columns of a table that has none."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sentimill.pipeline.read.columns import Request, plain, role_names, words_per_value
+from sentimill.pipeline.read.sources import SENTIMENT140_COLUMNS
+from sentimill.pipeline.read.times import looks_like_date
+
+Row = list[str]
+MAX_TITLE_ROWS = 50
+_NUMBER = re.compile(r"[-+]?\d[\d.,]*([eE]\+\d+)?")
+
+
+@dataclass(frozen=True)
+class Header:
+    names: tuple[str, ...]
+    first: int  # the index of the first row of data
+    written: tuple[str, ...]  # the header's cells as plain names, to know it again; none without a header
+    score: tuple[float, ...]  # how well the rows are explained, to choose between dialects
+
+
+def is_blank(row: Row) -> bool:
+    return not any(cell.strip() for cell in row)
+
+
+def filled_width(row: Row) -> int:
+    return max((number for number, cell in enumerate(row, 1) if cell.strip()), default=0)
+
+
+def find_header(rows: Sequence[Row], request: Request) -> Header | None:
+    """The row that names most roles; or else the first that is as wide as the data."""
+    filled = [number for number, row in enumerate(rows) if not is_blank(row)]
+    if not filled:
+        return None
+    width, agreeing = Counter(len(rows[number]) for number in reversed(filled)).most_common(1)[0]
+    known = {role: role_names(role, request) for role in ("text", "id", "time", "label")}
+    candidates = []
+    for number in filled[:MAX_TITLE_ROWS]:
+        row = rows[number]
+        cells = {plain(cell) for cell in row if len(cell) < 60}
+        roles = {role for role, names in known.items() if names & cells}
+        # Further down, one such word may be a post: then what stands above it must look like a title.
+        titled = all(filled_width(rows[above]) < filled_width(row) for above in filled if above < number)
+        if len(roles) > 1 or (roles and titled and not any(map(looks_like_date, row))):
+            below = [len(rows[later]) == len(row) for later in filled if later > number] or [True]
+            candidates.append((len(roles), "text" in roles, sum(below) / len(below), -number))
+    if candidates and (best := max(candidates))[:3] > (1, False, 0.5):
+        return _written(rows, -best[3], best[:3])
+    first = next(number for number in filled if len(rows[number]) == width)
+    if filled_width(rows[first]) <= 1 < width:  # a title, padded to the table's width
+        first = next((number for number in filled[:MAX_TITLE_ROWS] if filled_width(rows[number]) > 1), first)
+    score = (0, False, agreeing / len(filled) if width > 1 else 0.8)
+    body = [rows[number] for number in filled if number >= first and len(rows[number]) == width]
+    if len(body) > 1 and _is_header(body[0], body[1:]):
+        return _written(rows, first, score)
+    return Header(_names_by_content(body or [rows[first]], request), filled[0], (), score)
+
+
+def _written(rows: Sequence[Row], number: int, score: tuple[float, ...]) -> Header:
+    names: list[str] = []
+    for place, cell in enumerate(rows[number], 1):
+        name = cell.strip("\ufeff").strip() or str(place)
+        names.append(f"{name} ({place})" if name in names else name)
+    return Header(tuple(names), number + 1, tuple(map(plain, rows[number])), score)
+
+
+def _is_header(row: Row, body: Sequence[Row]) -> bool:
+    """Unknown names are short, are not numbers or dates, and do not come again below."""
+    if len(row) == 1:
+        return bool(re.fullmatch(r"\w+", row[0])) and all(" " in other[0] for other in body[:20]) and len(body) > 2
+    return not any(
+        len(cell.split()) > 3 or _NUMBER.fullmatch(cell) or looks_like_date(cell) or cell in column
+        for cell, column in zip(row, zip(*body, strict=True), strict=False)
+        if cell.strip()
+    )
+
+
+def _names_by_content(rows: Sequence[Row], request: Request) -> tuple[str, ...]:
+    columns = [[cell.strip() for cell in column if cell.strip()] for column in zip(*rows, strict=True)]
+    names = [str(number) for number in range(1, len(columns) + 1)]
+    settings = request.settings
+    by_number = {settings.text_column, settings.id_column, settings.time_column, request.wanted.label}
+
+    def name(role: str, fitting: list[int]) -> None:
+        fitting = [number for number in fitting if names[number].isdigit() and names[number] not in by_number]
+        if len(fitting) == 1:
+            names[fitting[0]] = role
+
+    def where(test: "re.Pattern[str]") -> list[int]:
+        return [number for number, column in enumerate(columns) if column and all(map(test.fullmatch, column))]
+
+    if len(columns) == 1:
+        return ("1",) if "1" in by_number else ("text",)
+    if len(columns) == 6 and {0, 1} <= set(where(_NUMBER)) and 2 in where(re.compile(r"\w{3} \w{3} .* \d{4}")):
+        return SENTIMENT140_COLUMNS
+    words = [words_per_value(column) for column in columns]
+    name("text", [number for number, count in enumerate(words) if count >= max(1.5, max(words) / 2)])
+    name("label", where(_LABEL))
+    name("time", [n for n in where(re.compile(r".*\D.*|1\d{9}")) if all(map(looks_like_date, columns[n]))])
+    numbers = where(re.compile(r"'?\d+"))
+    long = [number for number in numbers if min(map(len, columns[number])) > 14]
+    name("id", long[:1] or [number for number in numbers[:1] if number == 0 and len(set(columns[0])) == len(rows)])
+    if "text" not in names and len(columns) == 2 and "label" in names:
+        name("text", [number for number in (0, 1) if number not in numbers])
+    return tuple(names)
+
+
+_LABEL = re.compile(r"[-+]?[0-5](\.0)?|(pos|neg|neu)(itive|ative|tral)?|irrelevant|objective.*", re.IGNORECASE)

@@ -1,0 +1,37 @@
+"""Posts: what every format becomes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from sentimill.pipeline.read.tally import ReadTally, merge
+
+TIME = pa.timestamp("us", "UTC")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    keep: tuple[str, ...] = ()
+    label: str | None = None  # a column's name, or "auto" to find it
+    text_optional: bool = False  # label + id files
+    keep_optional: bool = False  # a kept column that no file has is null, not a mistake
+    times: bool = True  # without this, a date that cannot be read is null and nothing is said
+
+    @property
+    def schema(self) -> pa.Schema:
+        """`id` and `retweet` are never null. Kept columns are strings, so that files of any types go together."""
+        fixed = {"id": pa.string(), "created_at": TIME, "text": pa.string(), "language": pa.string()}
+        kept = {f"input_{name}": pa.string() for name in self.keep}
+        return pa.schema(fixed | {"retweet": pa.bool_(), "label": pa.string()} | kept)
+
+
+@dataclass(frozen=True)
+class Posts:
+    table: pa.Table  # in input order, with the columns of Wanted.schema
+    tally: ReadTally
+
+
+def join(parts: Sequence[Posts], wanted: Wanted) -> Posts:
+    tables = [part.table for part in parts if len(part.table)] or [wanted.schema.empty_table()]
+    return Posts(pa.concat_tables(tables), merge([part.tally for part in parts]))
