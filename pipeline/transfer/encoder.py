@@ -17,6 +17,7 @@ from sentimill.pipeline.store import Array
 
 # Links and mentions say nothing of sentiment, and a link alone costs as many tokens as half a tweet.
 NOISE = r"^RT @\w+:?|https?://\S+|\bwww\.\S+|\B@\w+|\B#"
+FILES = ("encoder.arrow", "encoder.json")
 
 
 class About(msgspec.Struct, frozen=True):

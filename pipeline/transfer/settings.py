@@ -35,3 +35,27 @@ class Doc2VecSettings(Section, frozen=True):
 class TransferSettings(Section, frozen=True):
     encoder: EncoderSettings = EncoderSettings()
     doc2vec: Doc2VecSettings = Doc2VecSettings()
+    hidden: Annotated[
+        tuple[Annotated[int, Meta(ge=1, le=4096)], ...],
+        Meta(min_length=1, description="Hidden sizes to try. Without tuning, each list's first value is used."),
+    ] = (32, 128)
+    gamma_a: Annotated[
+        tuple[Weight, ...], Meta(min_length=1, description="Values of γA to try, times the square root of the labels.")
+    ] = (0.4, 0.13, 1.2)
+    gamma_i: Annotated[
+        tuple[Weight, ...], Meta(min_length=1, description="Values of γI to try, times labels times neighbours.")
+    ] = (0.1, 0.0, 1.0)
+    neighbours: Annotated[int, Meta(ge=0, le=100, description="Unlabelled neighbours of each labelled post.")] = 5
+    tune_from: Annotated[
+        int, Meta(ge=30, description="With fewer labels than this, a development set is too small to tune on.")
+    ] = 300
+    scores: Annotated[bool, Meta(description="Give the network the fast model's scores beside the vector.")] = True
+    pool_posts: Annotated[Count, Meta(description="Unlabelled posts drawn to find neighbours among.")] = 10_000
+    pretrain_posts: Annotated[int, Meta(ge=20, description="Posts drawn from the pre-training corpus.")] = 20_000
+    teach: Annotated[
+        Annotated[int, Meta(ge=100)] | None,
+        Meta(description="Label only this many posts with the network, and teach the fast model from them."),
+    ] = None
+    cache: Annotated[
+        str | None, Meta(description="A folder in which runs share their vectors; `null` keeps them in the run.")
+    ] = None

@@ -1,0 +1,38 @@
+"""The network's input: a post's vector and the fast model's scores, centred and scaled."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from sentimill.pipeline.bundle import Bundle
+from sentimill.pipeline.store import Array
+
+VECTOR_LENGTH = 3.8  # the typical length of a centred vector
+SCORE_SPREAD = 0.5  # far above one dimension's, so that a few labels lean on the scores first
+SCORE_LIMIT = 4  # in standard deviations
+
+
+@dataclass(frozen=True)
+class Scaling(Bundle):
+    vector_mean: Array
+    vector_spread: Array
+    score_mean: Array
+    score_spread: Array
+
+    @classmethod
+    def of(cls, vectors: Array, scores: Array | None = None) -> Self:
+        """Each corpus is centred on its own mean, which takes out much of what sets two domains apart."""
+        vectors = vectors.astype(np.float64)
+        scores = np.empty((len(vectors), 0)) if scores is None else scores
+        spread = np.sqrt(vectors.var(axis=0).sum())
+        return cls(vectors.mean(axis=0), np.maximum(spread, 1e-3), scores.mean(axis=0), scores.std(axis=0).clip(0.25))
+
+    def features(self, vectors: Array, scores: Array | None = None) -> Array:
+        """Without `scores` their columns are zero: pre-training learns from the vectors alone."""
+        features = np.zeros((len(vectors), len(self.vector_mean) + len(self.score_mean)), np.float32)
+        features[:, : vectors.shape[1]] = (vectors - self.vector_mean) * (VECTOR_LENGTH / self.vector_spread)
+        if scores is not None and len(self.score_mean):
+            standard = (scores - self.score_mean) / self.score_spread
+            features[:, vectors.shape[1] :] = SCORE_SPREAD * standard.clip(-SCORE_LIMIT, SCORE_LIMIT)
+        return features
