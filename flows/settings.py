@@ -33,6 +33,19 @@ class Settings(Section, frozen=True):
     cluster: ClusterSettings = msgspec.field(default_factory=ClusterSettings)
 
 
+class _Loader(yaml.BaseLoader):
+    """Leaves every value but null as text, for the schema to convert: YAML would read the language `no` as false."""
+
+    def construct_scalar(self, node: Any) -> Any:
+        return None if not node.style and node.value in ("", "~", "null") else node.value
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        names = [key.value for key, _ in node.value]
+        for name in (name for name in names if names.count(name) > 1):
+            raise yaml.YAMLError(f"{name} appears twice, and the second would silently replace the first.")
+        return super().construct_mapping(node, deep)
+
+
 def load_settings(
     config: Config | None = None, changes: Mapping[str, Any] | None = None, base: Mapping[str, Any] | None = None
 ) -> Settings:
@@ -45,7 +58,7 @@ def read_config(config: Config) -> dict[str, Any]:
     shipped = {file.name.removesuffix(".yaml"): file for file in files("sentimill.configs").iterdir()}
     shipped = {name: file for name, file in shipped.items() if file.name.endswith(".yaml")}
     try:
-        tree = yaml.safe_load(shipped.get(os.fspath(config), Path(config).expanduser()).read_bytes())
+        tree = yaml.load(shipped.get(os.fspath(config), Path(config).expanduser()).read_bytes(), _Loader)
     except OSError as error:
         names = ", ".join(sorted(shipped))
         raise InputError(
@@ -67,7 +80,7 @@ def parse_change(text: str) -> tuple[str, Any]:
     if not equals:
         raise InputError(f"--set {text} has no value. Write it as in --set learning.threshold=0.8.")
     try:
-        return name.strip(), yaml.safe_load(value)
+        return name.strip(), yaml.load(value, _Loader)
     except yaml.YAMLError:
         return name.strip(), value
 
@@ -114,7 +127,7 @@ def _names(kind: msgspec.inspect.Type, prefix: str = "") -> dict[str, msgspec.in
 
 
 def _as_meant(value: Any, kind: msgspec.inspect.Type, prefix: str, known: Mapping[str, object]) -> Any:
-    """Name an unknown setting, and undo YAML's guesses: `en` for a list of one, numbers as keys, an empty section."""
+    """Name an unknown setting, and accept what people type: `en, es` for a list, `yes` for true, an empty section."""
     kind = _bare(kind)
     if isinstance(kind, msgspec.inspect.StructType) and isinstance(value, Mapping | None):
         fields, value = {field.name: field.type for field in kind.fields}, _named(value or {})
@@ -124,9 +137,15 @@ def _as_meant(value: Any, kind: msgspec.inspect.Type, prefix: str, known: Mappin
         return {name: _as_meant(inner, fields[name], f"{prefix}{name}.", known) for name, inner in value.items()}
     if isinstance(kind, msgspec.inspect.VarTupleType) and isinstance(value, str):
         return [item.strip() for item in value.split(",")]
+    if isinstance(kind, msgspec.inspect.BoolType) and isinstance(value, str):
+        return yaml.constructor.SafeConstructor.bool_values.get(value.lower(), value)
+    if isinstance(kind, msgspec.inspect.FloatType) and isinstance(value, str) and value.startswith("."):
+        return f"0{value}"
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    return _named(value) if isinstance(value, Mapping) else value
+    if isinstance(value, Mapping):
+        return _named(value)
+    return value.item() if hasattr(value, "item") else value  # a NumPy number
 
 
 def _unknown(name: str, known: list[str]) -> str:

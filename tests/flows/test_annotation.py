@@ -74,7 +74,8 @@ def test_repeats_keep_their_rows_but_train_once(run, posts, client, tmp_path):
 
 
 def test_the_paper_skips_retweets_and_short_posts_and_writes_both_votes(posts_file, client, tmp_path):
-    run = annotate(posts_file, tmp_path / "run", config="paper", method="co-training", keep="text", client=client)
+    options = {"config": "paper", "settings": {"posts.min_words": 6}, "keep": "text", "client": client}
+    run = annotate(posts_file, tmp_path / "run", method="co-training", **options)
     labels = run.labels()
     assert ((labels.skipped == "retweet") == labels.text.str.startswith("RT @")).all()
     assert (labels.skipped == "short").any()
