@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sentimill.flows.prediction import predict as predict
     from sentimill.flows.run import Run as Run
     from sentimill.flows.run import load as load
+    from sentimill.flows.usage import space as space
     from sentimill.pipeline.errors import InputError as InputError
 
 # What local workers import before they fork.
@@ -26,6 +27,7 @@ _MODULES = {
     "explain": "flows.explanation",
     "sample": "flows.sampling",
     "shares": "flows.sharing",
+    "space": "flows.usage",
     "load": "flows.run",
     "predict": "flows.prediction",
 }

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from fsspec.implementations.local import LocalFileSystem
 
+from sentimill.flows.lock import lock
 from sentimill.pipeline import store
 from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.read.inputs import InputFile
@@ -14,6 +15,8 @@ from sentimill.pipeline.read.inputs import InputFile
 FORMAT = 1
 MANIFEST, WORK = "manifest.json", ".work"
 MARK, STAGED = f"{WORK}/sentimill", f"{WORK}/staged"
+# Folders of .work/. The next run may reuse what is in the first kind; the second serves only to resume this one.
+REUSABLE, PASSING = ("shards", "corpus"), ("pieces", "rounds", "staged")
 GENERATED = f"{WORK}/demo/posts.parquet"  # the one input that a run folder may hold
 # What file browsers and Jupyter leave in any folder that they show.
 CLUTTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints"})
@@ -31,8 +34,9 @@ class Manifest(msgspec.Struct, frozen=True):
 
 
 def read_manifest(run: str) -> Manifest:
-    if not store.exists(f"{run}/{MANIFEST}") and store.exists(f"{run}/{STAGED}/{MANIFEST}"):
-        publish(run)
+    if not store.exists(f"{run}/{MANIFEST}") and _whole_attempt(run):
+        with lock(run):  # the run that began to publish may still be at it
+            publish(run)
     try:
         data = store.read_bytes(f"{run}/{MANIFEST}")
         version = msgspec.json.decode(data, type=dict[str, Any]).get("format_version")
@@ -68,8 +72,7 @@ def claim(run: str, inputs: Iterable[str]) -> None:
 
 def publish(run: str) -> None:
     """Move the staged output into place, if its manifest says that it is whole. This can be repeated after a kill."""
-    staged = f"{run}/{STAGED}"
-    if not store.exists(f"{staged}/{MANIFEST}"):
+    if not (staged := _whole_attempt(run)):
         return
     new = _listed(f"{staged}/{MANIFEST}")
     # The old manifest is set aside first, so that nobody takes a mixture for a run.
@@ -94,9 +97,16 @@ def files_in(folder: str) -> list[str]:
     return sorted(name for name in found if not name.endswith((".draft", "/")) and CLUTTER.isdisjoint(name.split("/")))
 
 
+def _whole_attempt(run: str) -> str | None:
+    """The folder of staged output that has its manifest, if there is one."""
+    attempts = (f"{run}/{STAGED}/{name}" for name in store.names(f"{run}/{STAGED}"))
+    return next((attempt for attempt in attempts if store.exists(f"{attempt}/{MANIFEST}")), None)
+
+
 def _strangers(run: str) -> list[str]:
-    manifests = (MANIFEST, f"{STAGED}/{MANIFEST}", f"{STAGED}/old-{MANIFEST}")
-    ours = set().union(*(_listed(f"{run}/{name}") for name in manifests))
+    ours = _listed(f"{run}/{MANIFEST}")
+    if staged := _whole_attempt(run):
+        ours |= _listed(f"{staged}/{MANIFEST}") | _listed(f"{staged}/old-{MANIFEST}")
     if ours:
         ours.add(MANIFEST)
     tops = set(store.names(run)) - CLUTTER - {name.partition("/")[0] for name in ours}

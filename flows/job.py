@@ -3,6 +3,7 @@
 import logging
 import os
 import platform
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
@@ -27,8 +28,6 @@ from sentimill.pipeline.read.inputs import InputFile
 Location = str | os.PathLike[str]
 
 SMALL_BYTES = 8 * 2**20  # below this, threads finish before worker processes would have started
-# Folders of .work/. The next run may reuse what is in the first kind; the second serves only to resume this one.
-REUSABLE, PASSING = ("shards", "corpus"), ("pieces", "rounds", "staged")
 
 
 class Options(TypedDict, total=False):
@@ -53,6 +52,7 @@ class Job:
     held: Lock
     warnings: list[str]
     _in_use: set[str] = field(default_factory=set)
+    _attempt: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @property
     def work(self) -> str:
@@ -60,8 +60,8 @@ class Job:
 
     @property
     def staged(self) -> str:
-        """Output goes here first."""
-        return f"{self.out}/{folder.STAGED}"
+        """Output goes here first. Each attempt has a folder of its own: a killed run's tasks may still be writing."""
+        return f"{self.out}/{folder.STAGED}/{self._attempt}"
 
     def stage(self, name: str) -> AbstractContextManager[Stage]:
         return stage(self.client, name)
@@ -87,9 +87,9 @@ class Job:
         self.held.confirm()
         store.write_json(f"{self.staged}/{folder.MANIFEST}", manifest)
         folder.publish(self.out)
-        for kind in PASSING:
+        for kind in folder.PASSING:
             store.remove(f"{self.work}/{kind}")
-        for kind in REUSABLE:
+        for kind in folder.REUSABLE:
             for name in store.names(f"{self.work}/{kind}"):
                 if name.partition(".")[0] not in self._in_use:
                     store.remove(f"{self.work}/{kind}/{name}")

@@ -24,7 +24,7 @@ class Stage:
         self._started = self._shown = time.monotonic()
         self._live = sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel")
 
-    def watch(self, futures: Iterable[Future]) -> None:
+    def watch(self, futures: Iterable[Future[Any]]) -> None:
         """Wait for tasks, leaving their results on the workers. The first failure cancels the rest and is raised."""
         pending = set(futures)
         self._total += len(pending)
@@ -41,7 +41,7 @@ class Stage:
                 self._client.cancel(list(pending))
             raise
 
-    def gather(self, futures: Iterable[Future]) -> list[Any]:
+    def gather(self, futures: Iterable[Future[Any]]) -> list[Any]:
         """Watch tasks, then fetch their results, in order."""
         futures = list(futures)
         self.watch(futures)

@@ -19,7 +19,7 @@ def commands() -> None:
     """Sentiment labels for millions of posts from few or no human labels, and how far to trust them."""
 
 
-for command in (*labelling.COMMANDS, *review.COMMANDS, cluster.cluster):
+for command in (*labelling.COMMANDS, *review.COMMANDS, *cluster.COMMANDS):
     commands.add_command(command)
 
 

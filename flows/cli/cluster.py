@@ -28,7 +28,7 @@ def local(workers: int | None, port: int) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), local_client(workers, ClusterSettings(), port=port) as client:
         click.echo(f"Workers: {len(client.nthreads())}\nDashboard: {client.dashboard_link}", err=True)
-        click.echo(client.cluster.scheduler_address)
+        click.echo(client.scheduler_info()["address"])
         while client.status == "running":
             time.sleep(1)
 
@@ -97,6 +97,20 @@ def delete(config: str | None, name: str | None, namespace: str | None) -> None:
     if not kinds:
         raise ClusterError(f"Nothing of ours is named {chosen.name} in {chosen.namespace}: check --name, --namespace.")
     click.echo(f"Deleted {', '.join(kinds)} {chosen.name}.", err=True)
+
+
+@click.command()
+@click.argument("runs", nargs=-1, required=True, metavar="RUN...")
+@click.option("--clear", is_flag=True, help="Delete shards and unfinished work. Labels, model and report stay.")
+def space(runs: Sequence[str], clear: bool) -> None:
+    """Show the space that a run's results and shards take."""
+    from sentimill import flows
+
+    for run in runs:
+        click.echo(flows.space(run, clear=clear).summary())
+
+
+COMMANDS = (cluster, space)
 
 
 def _parse_annotate(arguments: Sequence[str]) -> dict[str, Any]:
