@@ -3,14 +3,15 @@
 import numpy as np
 
 from sentimill.pipeline.store import Array
+from sentimill.pipeline.text.blocks import Block
 from sentimill.pipeline.text.characters import EMOTICON, LINK
-from sentimill.pipeline.text.dictionary import IS_DROPPED, Dictionary
-from sentimill.pipeline.text.funnel import REGISTERS, STAGES
+from sentimill.pipeline.text.dictionary import IS_MARKER, Dictionary
+from sentimill.pipeline.text.funnel import REGISTERS
 from sentimill.pipeline.text.interning import Interner
 from sentimill.pipeline.text.lines import Lines, join
-from sentimill.pipeline.text.rules import ROW, Cleaned, Rules
+from sentimill.pipeline.text.rules import AFTER_NEGATION, AFTER_PUNCTUATION, ROW, Cleaned, Rules
 from sentimill.pipeline.text.settings import TextSettings
-from sentimill.pipeline.text.split import DROPPED, Block, Splitter, Tokens
+from sentimill.pipeline.text.split import DROPPED, Splitter, Tokens
 
 _ROOM = 1 << 15
 
@@ -41,8 +42,10 @@ class TokenCache:
         self._interner.intern(np.arange(DROPPED, DROPPED + fixed, dtype=np.uint64), np.empty(fixed, np.int32))
         kinds = np.array([LINK] + [EMOTICON] * len(emoticons), np.uint8)
         self._append(self._rules.clean("\n".join(["", *emoticons, ""]).encode(), kinds))
-        self.rows["entry"][1:fixed] = range(len(emoticons))
-        self.rows["flags"][0], self.rows["stages"][0] = IS_DROPPED, 0b11
+        self.rows["stages"][0] = 0b11
+        marked = self.rows[1:fixed]
+        marked["entry"], marked["flags"], marked["valence"] = range(len(emoticons)), IS_MARKER, 0
+        marked["stages"] = 0b111 | AFTER_NEGATION | AFTER_PUNCTUATION
 
         self.phrase_starts, self.phrase_rows = self.rows_of_phrases(dictionary.phrases)
         self.longest_phrase = max(1, int(np.diff(self.phrase_starts).max()))
@@ -59,22 +62,26 @@ class TokenCache:
 
     def rows_of_phrases(self, phrases: list[str]) -> tuple[Array, Array]:
         """Where each phrase's rows start, and the rows."""
-        lines = Lines.of(phrases)
-        block = Block(lines.text, lines.bounds, np.ones(len(phrases), np.bool_))
-        tokens = self.splitter.split(block, np.zeros((len(STAGES), REGISTERS), np.uint8))
+        tokens = self.split_phrases(phrases)
         return tokens.post_starts, self.rows_of(tokens).copy()
 
+    def split_phrases(self, phrases: list[str]) -> Tokens:
+        lines = Lines.of(phrases)
+        block = Block(lines.data, np.append(0, lines.ends), np.ones(len(phrases), np.bool_))
+        return self.splitter.split(block, np.zeros(REGISTERS, np.uint8))
+
     def names(self, rows: Array) -> list[str]:
-        spans = self._name_spans[rows]
+        spans = self._name_spans.take(rows, 0)
         return join(self._names, spans[:, 0].copy(), spans[:, 1].copy()).decode().split("\n")[:-1]
 
     def _append(self, cleaned: Cleaned) -> None:
-        start, end = self.count, self.count + len(cleaned.rows)
+        start, end, words = self.count, self.count + len(cleaned.rows), cleaned.words
         self.rows, self.forms = with_room(self.rows, start, end), with_room(self.forms, start, end)
         self._name_spans = with_room(self._name_spans, start, end)
-        self._names = with_room(self._names, self.name_bytes, self.name_bytes + len(cleaned.names))
+        self._names = with_room(self._names, self.name_bytes, self.name_bytes + len(words.data))
         self.rows[start:end].view(np.uint8)[:] = cleaned.rows.view(np.uint8)
         self.forms[start:end] = cleaned.forms
-        self._name_spans[start:end] = cleaned.name_spans + self.name_bytes
-        self._names[self.name_bytes :][: len(cleaned.names)] = cleaned.names
-        self.count, self.name_bytes = end, self.name_bytes + len(cleaned.names)
+        self._name_spans[start:end, 0] = words.starts + self.name_bytes
+        self._name_spans[start:end, 1] = words.ends + self.name_bytes
+        self._names[self.name_bytes :][: len(words.data)] = words.data
+        self.count, self.name_bytes = end, self.name_bytes + len(words.data)

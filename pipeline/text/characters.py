@@ -8,6 +8,7 @@ from sentimill.pipeline.store import Array
 WORD_TOKEN, PUNCTUATION, SYMBOL, LINK, MENTION, EMOTICON, SPACE, MODIFIER, JOINER = range(9)
 KINDS = 6
 LETTER = WORD_TOKEN
+POST_BREAK = 0  # the space that the splitter puts between posts
 
 # First and last code points. Whatever is not listed is a letter, digits included.
 _PUNCTUATION = [(0x21, 0x2F), (0x3A, 0x40), (0x5B, 0x60), (0x7B, 0x7E), (0xA1, 0xBF), (0xD7, 0xD7), (0xF7, 0xF7)]

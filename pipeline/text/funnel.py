@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 
 from sentimill.pipeline.store import Array
-from sentimill.pipeline.text.hashing import U64, part, trailing_zeros
+from sentimill.pipeline.text.machine import U64, part, trailing_zeros
 
 STAGES = (
     "As read",
@@ -46,10 +46,10 @@ class Funnel(msgspec.Struct, frozen=True):
 
 
 @part
-def observe(sketches: Array, stage: int, hashed: np.uint64) -> None:
+def observe(sketch: Array, hashed: np.uint64, counts: bool) -> None:
     register = hashed >> U64(64 - _BITS)
     rank = trailing_zeros(hashed | U64(1 << (64 - _BITS))) + 1
-    sketches[stage, register] = max(sketches[stage, register], rank)
+    sketch[register] = max(sketch[register], rank * counts)
 
 
 def _estimate(registers: Array) -> int:

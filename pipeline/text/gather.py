@@ -7,21 +7,24 @@ import numpy as np
 
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.dictionary import (
+    BUT,
     FILLER,
-    IS_DROPPED,
     IS_MARKER,
     IS_WORD,
     NEGATABLE,
     NEGATOR,
     SENTI_UNIT,
     SLANG,
+    VALENCE_UNIT,
 )
-from sentimill.pipeline.text.hashing import NOT, U64, kernel, part, prefetch
+from sentimill.pipeline.text.hashing import NOT
+from sentimill.pipeline.text.machine import U64, kernel, part, prefetch
+from sentimill.pipeline.text.rules import AFTER_LINKS, negated_stages
+from sentimill.pipeline.text.valence import Weights, valence_in_context
 
 NEGATED, SWALLOWED = 1 << 29, 1 << 30
 ROW_BITS = NEGATED - 1
-VALENCE_COLUMNS = ("positive", "negative")
-_AHEAD = 12
+_AHEAD = 32
 
 
 @part
@@ -62,16 +65,19 @@ def find_terms(
     entries: Array,
     phrase_starts: Array,
     phrase_rows: Array,
+    pairs: Array,
     scope: int,
+    weights: Weights,
     touched: Array,
     touches: int,
     term_starts: Array,
     terms: Array,
+    valence: Array,
 ) -> int:
-    """Steps 1 to 3. Rows met for the first time in this batch join `touched`, whose new length is returned."""
+    """Steps 1 to 3, and the lexicon's score. Rows new to this batch join `touched`, whose length is returned."""
     count = 0
     for post in range(len(post_starts) - 1):
-        first, flags = count, 0
+        first, flags, total, size, opens, paired = count, 0, 0, 0, 0, 0
         for token in range(post_starts[post], post_starts[post + 1]):
             prefetch(rows, numbers[U64(min(token + _AHEAD, len(numbers) - 1))])
             number = numbers[U64(token)]
@@ -79,16 +85,24 @@ def find_terms(
             touched[U64(touches)] = number
             touches += row.read == 0
             row.read += 1
+            flags |= row.flags
+            total += row.valence
+            size += abs(row.valence)
+            paired |= opens & row.closes
+            opens = row.opens
             if row.flags & SLANG:
                 phrase = entries[row.entry].slang
                 for at in range(phrase_starts[phrase], phrase_starts[phrase + 1]):
                     terms[count] = phrase_rows[at]
                     flags |= rows[phrase_rows[at]].flags
-                    count += not rows[phrase_rows[at]].flags & IS_DROPPED
+                    count += rows[phrase_rows[at]].stages & AFTER_LINKS != 0
             else:
                 terms[U64(count)] = number
-                flags |= row.flags
-                count += not row.flags & IS_DROPPED
+                count += row.stages & AFTER_LINKS != 0
+        net, gross = float(total), float(size)
+        if paired | flags & (NEGATOR | BUT):
+            net, gross = valence_in_context(numbers, post_starts[post], post_starts[post + 1], rows, pairs, weights)
+        valence[post, 0], valence[post, 1] = (gross + net) / (2 * VALENCE_UNIT), (gross - net) / (2 * VALENCE_UNIT)
         if flags & NEGATOR:
             if scope:
                 _negate_scopes(terms, first, count, rows, scope)
@@ -107,24 +121,23 @@ def gather(
     phrase_starts: Array,
     phrase_rows: Array,
     use_antonyms: bool,
-    negated_valence: float,
     posts_by_stages: Array,
     word_ends: Array,
     words: Array,
     marker_ends: Array,
     markers: Array,
     senti: Array,
-    valence: Array,
     word_count: int,
     marker_count: int,
 ) -> None:
     """Steps 4 to 7, by look-up. Words and markers are appended after the `word_count` and `marker_count` so far."""
     for post in range(len(term_starts) - 1):
-        stages, score, total, size = 0, 0, 0.0, 0.0
+        stages, score = 0, 0
         for at in range(term_starts[post], term_starts[post + 1]):
+            prefetch(rows, terms[U64(min(at + _AHEAD, len(terms) - 1))] & ROW_BITS)
             term = terms[U64(at)]
             row = rows[U64(term & ROW_BITS)]
-            word, reached, value = row.word, row.stages, np.float64(row.valence)
+            word, reached = row.word, np.int64(row.stages)
             if term < NEGATED:
                 row.plain += 1
                 score += row.senti
@@ -132,7 +145,6 @@ def gather(
                 continue
             else:
                 score -= row.senti
-                value *= negated_valence
                 antonym = entries[row.entry].antonym if use_antonyms else 0
                 if antonym:
                     row = rows[phrase_rows[phrase_starts[antonym]]]
@@ -140,15 +152,11 @@ def gather(
                     word, reached = row.word, row.stages
                 else:
                     row.negated += 1
-                    word, reached = np.uint32(word ^ NOT), row.negated_stages
+                    word, reached = np.uint32(word ^ NOT), negated_stages(reached)
             words[U64(word_count)] = word
             word_count += reached >> 7
             stages |= reached
-            total += value
-            size += abs(value)
-            if row.flags & IS_MARKER:
-                markers[marker_count] = row.entry
-                marker_count += 1
+            markers[U64(marker_count)] = row.entry
+            marker_count += row.flags & IS_MARKER != 0
         posts_by_stages[stages] += 1
         word_ends[post], marker_ends[post], senti[post] = word_count, marker_count, score / SENTI_UNIT
-        valence[post, 0], valence[post, 1] = (size + total) / 2, (size - total) / 2

@@ -3,10 +3,10 @@
 import numpy as np
 
 from sentimill.pipeline.store import Array
-from sentimill.pipeline.text.hashing import U64, kernel, prefetch
+from sentimill.pipeline.text.machine import U64, kernel, prefetch
 
 _SLOT = np.dtype([("hash", np.uint64), ("taken", np.int64)])  # taken: the number plus one
-_AHEAD = 16
+_AHEAD = 32
 
 
 class Interner:

@@ -6,16 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from sentimill.pipeline.store import Array
-from sentimill.pipeline.text.hashing import NOT, PADDING, U64, hash_span, kernel
+from sentimill.pipeline.text.hashing import NOT, hash_span
+from sentimill.pipeline.text.machine import PADDING, U64, WIDTH, between, copy, doubled, kernel, trailing_zeros
 
 NEWLINE = 10
+# Traits of a line, by which rules skip the many that they would not change.
+NOT_LETTERS, NON_ASCII, STRETCHED = 1, 2, 4
 
 
 @dataclass(frozen=True)
 class Lines:
-    data: Array  # uint8: each string with a newline after it, then padding
-    bounds: Array  # int64[n+1]
-    hashes: Array  # uint64[n]
+    data: Array  # uint8, padded
+    starts: Array
+    ends: Array
+    hashes: Array
+    traits: Array  # may claim too much, never too little
 
     @classmethod
     def of(cls, strings: Sequence[str]) -> "Lines":
@@ -23,37 +28,41 @@ class Lines:
 
     @classmethod
     def parse(cls, text: bytes, count: int) -> "Lines":
-        return cls._indexed(np.frombuffer(bytearray(text + bytes(PADDING)), np.uint8), count)
+        """From `count` strings with a newline after each."""
+        data = np.frombuffer(bytearray(text + bytes(PADDING)), np.uint8)
+        columns = [np.empty(count, dtype) for dtype in (np.int64, np.int64, np.uint64, np.uint8)]
+        _index(data, *columns)
+        return cls(data, *columns)
 
-    @classmethod
-    def _indexed(cls, data: Array, count: int) -> "Lines":
-        lines = cls(data, np.zeros(count + 1, np.int64), np.empty(count, np.uint64))
-        _index(data, lines.bounds, lines.hashes)
-        return lines
-
-    @property
-    def lengths(self) -> Array:
-        return self.bounds[1:] - self.bounds[:-1] - 1
-
-    @property
-    def text(self) -> Array:
-        return self.data[: self.bounds[-1]]
+    def having(self, traits: int) -> Array:
+        return (self.traits & traits != 0).nonzero()[0]
 
     def take(self, which: Array) -> bytes:
-        return join(self.data, self.bounds[which], self.bounds[which + 1] - 1)
+        return join(self.data, self.starts[which], self.ends[which])
 
-    def edited(self, kinds: Array, kept: Array, runs_to: int = 0) -> "Lines":
+    def replaced(self, which: Array, text: bytes) -> "Lines":
+        """With the lines of `text` in place of those at `which`."""
+        new = Lines.parse(text, len(which))
+        starts, ends, hashes, traits = self.starts.copy(), self.ends.copy(), self.hashes.copy(), self.traits.copy()
+        starts[which], ends[which] = new.starts + len(self.data), new.ends + len(self.data)
+        hashes[which], traits[which] = new.hashes, new.traits
+        return Lines(np.concatenate((self.data, new.data)), starts, ends, hashes, traits)
+
+    def edited(self, which: Array, kinds: Array, kept: Array, runs_to: int = 0) -> "Lines":
         """Keep the bytes that `kept[kind, byte]` allows, then cut runs of over two ASCII characters to `runs_to`."""
-        data = np.empty(len(self.data), np.uint8)
-        _edit(self.data, self.bounds, kinds, kept, runs_to, data)
-        return self._indexed(data, len(kinds))
+        if not len(which):
+            return self
+        lines = Lines(self.data.copy(), self.starts, self.ends.copy(), self.hashes.copy(), self.traits)
+        _edit(lines.data, lines.starts, lines.ends, lines.hashes, which, kinds, kept, runs_to)
+        return lines
 
 
 def join(data: Array, starts: Array, ends: Array) -> bytes:
     """The spans, each with a newline after it."""
-    joined = np.empty(int((ends - starts).sum()) + len(starts), np.uint8)
+    size = int((ends - starts).sum()) + len(starts)
+    joined = np.empty(size + PADDING, np.uint8)
     _join(data, starts, ends, joined)
-    return joined.tobytes()
+    return joined[:size].tobytes()
 
 
 def hash_words(words: Sequence[str]) -> Array:
@@ -64,42 +73,46 @@ def hash_words(words: Sequence[str]) -> Array:
 
 
 @kernel
-def _index(data: Array, bounds: Array, hashes: Array) -> None:
+def _index(data: Array, starts: Array, ends: Array, hashes: Array, traits: Array) -> None:
     start = 0
     for line in range(len(hashes)):
-        end = start
-        while data[end] != NEWLINE:
-            end += 1
-        hashes[line] = hash_span(data, start, end, U64(0))
-        bounds[line + 1] = start = end + 1
+        end, size, found = start, WIDTH, 0
+        while size == WIDTH:
+            size = trailing_zeros(between(data, end, NEWLINE, NEWLINE) | 1 << WIDTH)
+            inside = (1 << size) - 1
+            found |= NOT_LETTERS * (~between(data, end, 97, 122) & inside != 0)
+            found |= NON_ASCII * (between(data, end, 128, 255) & inside != 0)
+            found |= STRETCHED * (doubled(data, end) & doubled(data, end + 1) & inside != 0)
+            end += size
+        starts[line], ends[line], hashes[line], traits[line] = start, end, hash_span(data, start, end, U64(0)), found
+        start = end + 1
 
 
 @kernel
 def _join(data: Array, starts: Array, ends: Array, joined: Array) -> None:
     size = 0
     for span in range(len(starts)):
-        for at in range(starts[span], ends[span]):
-            joined[size] = data[at]
-            size += 1
-        joined[size] = NEWLINE
-        size += 1
+        for at in range(0, ends[span] - starts[span], WIDTH):
+            copy(data, starts[span] + at, joined, size + at)
+        size += ends[span] - starts[span] + 1
+        joined[size - 1] = NEWLINE
 
 
 @kernel
-def _edit(data: Array, bounds: Array, kinds: Array, kept: Array, runs_to: int, edited: Array) -> None:
-    size = 0
-    for line in range(len(kinds)):
-        last, run = NEWLINE, 0
-        for at in range(bounds[line], bounds[line + 1] - 1):
-            byte = data[at]
-            if not kept[kinds[line], byte]:
-                continue
-            run = run + 1 if byte == last else 1
-            last = byte
-            if run > 2 and runs_to and byte < 0x80:
-                size -= 2 - runs_to if run == 3 else 0
-                continue
-            edited[size] = byte
-            size += 1
-        edited[size] = NEWLINE
-        size += 1
+def _edit(
+    data: Array, starts: Array, ends: Array, hashes: Array, which: Array, kinds: Array, kept: Array, runs_to: int
+) -> None:
+    for at in range(len(which)):
+        line = U64(which[at])
+        end, last, run = starts[line], NEWLINE, 0
+        for place in range(starts[line], ends[line]):
+            byte = data[U64(place)]
+            if kept[kinds[line], byte]:
+                run = run * (byte == last) + 1
+                last = byte
+                if run > 2 and runs_to and byte < 0x80:
+                    end -= 2 - runs_to if run == 3 else 0
+                else:
+                    data[U64(end)] = byte
+                    end += 1
+        ends[line], hashes[line] = end, hash_span(data, starts[line], end, U64(0))

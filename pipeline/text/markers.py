@@ -6,15 +6,16 @@ import numpy as np
 
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text import tables
-from sentimill.pipeline.text.characters import LETTER, ZWJ
-from sentimill.pipeline.text.hashing import part
+from sentimill.pipeline.text.characters import LETTER, POST_BREAK, ZWJ
+from sentimill.pipeline.text.machine import part
 from sentimill.pipeline.text.settings import TextSettings
 from sentimill.pipeline.text.tokens import character, is_digit
 
 ROOT = 1  # of the trie; node 0 leads nowhere
 _MARKER = 256  # the trie's column for the emoticon that ends at a node, plus one
 _MOST_REPEATS = 64
-CLOSING, COLON, COMMA, DOT, PERCENT = b"):,.%"
+_LONGEST_BRACKET = 100
+CLOSING, COLON, COMMA, DOT, OPENING, PERCENT = b"):,.(%"
 
 
 class Markers:
@@ -49,10 +50,10 @@ def _trie(emoticons: tuple[str, ...]) -> Array:
 
 
 @part
-def emoticon_at(data: Array, start: int, before: int, bracketed: bool, trie: Array, classes: Array) -> tuple[int, int]:
+def emoticon_at(data: Array, start: int, trie: Array, classes: Array) -> tuple[int, int]:
     """The end and number of the longest emoticon that stands free at `start`; the number is -1 if none does."""
-    found, marker = start, -1
-    if is_digit(data[start]) and (before > 32 or bracketed):  # 1.8) and (May 8)
+    found, marker, before = start, -1, data[start - 1]
+    if is_digit(data[start]) and (before > 32 or _bracketed(data, start)):  # 1.8) and (May 8)
         return found, marker
     at, node = start + 1, trie[ROOT, data[start]]
     while node:
@@ -65,6 +66,14 @@ def emoticon_at(data: Array, start: int, before: int, bracketed: bool, trie: Arr
         node = trie[node, data[at]]
         at += 1
     return found, marker
+
+
+@part
+def _bracketed(data: Array, start: int) -> bool:
+    at = start - 1
+    while at > start - _LONGEST_BRACKET and data[at] != OPENING and data[at] != CLOSING and data[at] != POST_BREAK:
+        at -= 1
+    return data[at] == OPENING
 
 
 @part

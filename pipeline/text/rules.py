@@ -9,7 +9,8 @@ import Stemmer
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.characters import EMOTICON, KINDS, PUNCTUATION, SYMBOL, WORD_TOKEN, fold
 from sentimill.pipeline.text.dictionary import IS_MARKER, IS_WORD, SCORED_TAGS, STOP_WORD, Dictionary
-from sentimill.pipeline.text.lines import Lines
+from sentimill.pipeline.text.lines import NON_ASCII, NOT_LETTERS, STRETCHED, Lines
+from sentimill.pipeline.text.machine import part
 from sentimill.pipeline.text.settings import TextSettings
 
 # What every occurrence of a token needs, in half a cache line.
@@ -17,19 +18,20 @@ ROW = np.dtype(
     [
         ("word", np.uint32),
         ("senti", np.int32),
-        ("valence", np.float32),
         ("entry", np.int32),  # in the dictionary; a marker's number for a marker
+        ("valence", np.int16),
+        ("opens", np.uint16),
+        ("closes", np.uint16),
         ("flags", np.uint8),
         ("stages", np.uint8),  # a bit for each stage of the funnel that the token reaches
-        ("negated_stages", np.uint8),  # the same for `not_word`, which is never a stop word
-        ("hashtag", np.int8),
         ("read", np.uint32),  # in this batch, times seen before step 1,
         ("plain", np.uint32),  # and after step 3, as itself
         ("negated", np.uint32),  # and as `not_word`
     ]
 )
 FORM_OF_STAGE = (0, 0, 0, 0, 1, 2, 2, 3)  # a token has up to four spellings on its way
-AFTER_PUNCTUATION, AFTER_NON_ASCII, AFTER_STOP_WORDS = 0b1_0000, 0b1110_0000, 0b1100_0000
+AFTER_LINKS, AFTER_NEGATION, AFTER_PUNCTUATION, AFTER_NON_ASCII = (1 << stage for stage in range(2, 6))
+AFTER_STOP_WORDS = 0b1100_0000  # and so after stemming
 
 # The last two letters of each suffix in Porter's algorithm, besides -s, -e and -y. Other words are their own stems.
 _ENDINGS = np.zeros((256, 256), np.bool_)
@@ -42,8 +44,7 @@ for _ending in b"ed ng al ul ll ci li ti er or on sm ic nt ou".split():
 class Cleaned:
     rows: Array  # ROW[n]
     forms: Array  # uint64[n, 4]: the hash of each spelling
-    names: Array  # uint8: the cleaned words
-    name_spans: Array  # int64[n, 2]
+    words: Lines
 
 
 class Rules:
@@ -64,67 +65,65 @@ class Rules:
 
     def clean(self, text: bytes, kinds: Array) -> Cleaned:
         """`text` has a token on each line."""
-        settings = self._settings
-        tokens = Lines.parse(fold(text.decode(errors="replace")).encode(), len(kinds))
+        settings, dictionary = self._settings, self._dictionary
+        tokens = Lines.parse(text.lower(), len(kinds))
+        foreign = tokens.having(NON_ASCII)
+        if len(foreign):
+            tokens = tokens.replaced(foreign, fold(tokens.take(foreign).decode(errors="replace")).encode())
         rows = self._look_up(tokens, kinds)
-        bare = tokens.edited(kinds, self._unpunctuated, 2 if settings.drop_punctuation else 0)
-        plain = bare.edited(kinds, self._ascii)
+        untidy = tokens.having((NOT_LETTERS | STRETCHED) * settings.drop_punctuation)
+        bare = tokens.edited(untidy, kinds, self._unpunctuated, 2)
+        plain = bare.edited(foreign, kinds, self._ascii)
+        words = self._stem(plain, kinds) if settings.stem else plain
 
-        survives = (plain.lengths > 0) & (rows["flags"] & IS_MARKER == 0)
-        rows["stages"] = rows["negated_stages"] = (
-            0b1111 | (bare.lengths > 0) * AFTER_PUNCTUATION | survives * AFTER_NON_ASCII
-        )
+        survives = (plain.ends > plain.starts) & (rows["flags"] & IS_MARKER == 0)
+        stages = 0b1111 | (bare.ends > bare.starts) * AFTER_PUNCTUATION | survives * AFTER_NON_ASCII
         if settings.drop_stop_words:
-            flags = rows["flags"] | self._dictionary.entries["flags"][self._dictionary.find(plain.hashes)]
-            rows["stages"][flags & STOP_WORD != 0] &= 0xFF ^ AFTER_STOP_WORDS
-
-        forms, spans = np.empty((len(kinds), 4), np.uint64), np.empty((len(kinds), 2), np.int64)
-        forms[:, 0], forms[:, 1], forms[:, 2], forms[:, 3] = tokens.hashes, bare.hashes, plain.hashes, plain.hashes
-        spans[:, 0], spans[:, 1] = plain.bounds[:-1], plain.bounds[1:] - 1
-        names = plain.text
-        if settings.stem:
-            which, stems = self._stem(plain, kinds)
-            forms[which, 3] = stems.hashes
-            spans[which, 0], spans[which, 1] = len(names) + stems.bounds[:-1], len(names) + stems.bounds[1:] - 1
-            names = np.concatenate([names, stems.text])
-        rows["word"] = forms[:, 3]
-        return Cleaned(rows, forms, names, spans)
+            survives &= (rows["flags"] | dictionary.entries["flags"][dictionary.find(plain.hashes)]) & STOP_WORD == 0
+        rows["stages"], rows["word"] = stages | survives * AFTER_STOP_WORDS, words.hashes
+        forms = np.empty((len(kinds), 4), np.uint64)
+        forms[:, 0], forms[:, 1], forms[:, 2], forms[:, 3] = tokens.hashes, bare.hashes, plain.hashes, words.hashes
+        return Cleaned(rows, forms, words)
 
     def _look_up(self, tokens: Lines, kinds: Array) -> Array:
         dictionary, rows = self._dictionary, np.zeros(len(kinds), ROW)
-        is_word = kinds == WORD_TOKEN
-        keys = tokens.edited(kinds, self._looked_up)
+        is_word, initials = kinds == WORD_TOKEN, tokens.data[tokens.starts]
+        keys = tokens.edited((initials == ord("#")).nonzero()[0], kinds, self._looked_up)
         rows["entry"] = numbers = np.where(is_word, dictionary.find(keys.hashes), -1)
-        rows["flags"] = is_word * IS_WORD
+        rows["flags"], rows["valence"] = is_word * IS_WORD, dictionary.mark_valences[initials]
 
         listed = (numbers >= 0).nonzero()[0]
-        entries = dictionary.entries[numbers[listed]]
-        rows["flags"][listed] |= entries["flags"]
-        rows["valence"][listed], rows["hashtag"][listed] = entries["valence"], entries["hashtag"]
-        scored = (entries["tag"] < len(SCORED_TAGS)).nonzero()[0]
-        rows["senti"][listed[scored]] = entries["senti"][scored, entries["tag"][scored]]
+        if len(listed):
+            entries = dictionary.entries.take(numbers[listed])
+            rows["flags"][listed] |= entries["flags"]
+            for name in ("valence", "opens", "closes"):
+                rows[name][listed] = entries[name]
+            scored = (entries["tag"] < len(SCORED_TAGS)).nonzero()[0]
+            rows["senti"][listed[scored]] = entries["senti"][scored, entries["tag"][scored]]
 
         # The lexicon also knows `goooood` as `good`, and failing that `loooove` as `love`.
-        text = keys.text
-        runs = ((text[2:] == text[1:-1]) & (text[2:] == text[:-2])).nonzero()[0]
-        stretched = keys.bounds.searchsorted(runs, "right") - 1
-        stretched = stretched[(np.diff(stretched, prepend=-1) > 0) & is_word[stretched]] if len(runs) else runs
+        stretched = keys.having(STRETCHED)
         for runs_to in (2, 1) if len(stretched) else ():
-            stretched = stretched[rows["valence"][stretched] == 0]
-            cut = Lines.parse(keys.take(stretched), len(stretched)).edited(kinds[stretched], self._looked_up, runs_to)
-            rows["valence"][stretched] = dictionary.entries["valence"][dictionary.find(cut.hashes)]
+            stretched = stretched[is_word[stretched] & (rows["valence"][stretched] == 0)]
+            cut = keys.edited(stretched, kinds, self._looked_up, runs_to).hashes[stretched]
+            rows["valence"][stretched] = dictionary.entries["valence"][dictionary.find(cut)]
 
         symbols = (kinds == SYMBOL).nonzero()[0]
         if len(symbols):
             found = np.array([dictionary.markers.of_emoji(emoji) for emoji in tokens.take(symbols).decode().split()])
             rows["entry"][symbols], rows["flags"][symbols] = found, (found >= 0) * IS_MARKER
-        rows["flags"][kinds == EMOTICON] = IS_MARKER
         return rows
 
-    def _stem(self, words: Lines, kinds: Array) -> tuple[Array, Lines]:
-        """Which words may have a suffix, and their stems. As in Porter's own program, two letters stay as they are."""
-        ends = words.bounds[1:] - 1
-        suffixed = _ENDINGS[words.data[ends - 2], words.data[ends - 1]]
-        which = (suffixed & (words.lengths > 2) & (kinds == WORD_TOKEN)).nonzero()[0]
-        stems = self._stemmer.stemWords(words.take(which).split())
-        return which, Lines.parse(b"\n".join([*stems, b""]), len(which))
+    def _stem(self, words: Lines, kinds: Array) -> Lines:
+        """As in Porter's own program, words of two letters stay as they are."""
+        suffixed = _ENDINGS[words.data[words.ends - 2], words.data[words.ends - 1]]
+        which = (suffixed & (words.ends - words.starts > 2) & (kinds == WORD_TOKEN)).nonzero()[0]
+        if not len(which):
+            return words
+        return words.replaced(which, b"\n".join([*self._stemmer.stemWords(words.take(which).split()), b""]))
+
+
+@part
+def negated_stages(stages: int) -> int:
+    """`not_word` is never a stop word."""
+    return stages | AFTER_STOP_WORDS * (stages & AFTER_NON_ASCII != 0)

@@ -6,16 +6,22 @@ from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
+from msgspec.structs import astuple
 
 from sentimill.pipeline.store import Array
+from sentimill.pipeline.text.blocks import blocks
 from sentimill.pipeline.text.cache import TokenCache, with_room
-from sentimill.pipeline.text.dictionary import SLANG, Dictionary
+from sentimill.pipeline.text.dictionary import SLANG, VALENCE_UNIT, Dictionary
 from sentimill.pipeline.text.funnel import Funnel
-from sentimill.pipeline.text.gather import VALENCE_COLUMNS, find_terms, gather
+from sentimill.pipeline.text.gather import find_terms, gather
 from sentimill.pipeline.text.hashing import NOT
+from sentimill.pipeline.text.rules import AFTER_NON_ASCII, AFTER_STOP_WORDS
 from sentimill.pipeline.text.settings import TextSettings
-from sentimill.pipeline.text.split import Tokens, blocks
+from sentimill.pipeline.text.special import SPECIAL_COLUMNS, count_special
+from sentimill.pipeline.text.split import Tokens
+from sentimill.pipeline.text.tagging import ContextScorer
 from sentimill.pipeline.text.tally import Tally
+from sentimill.pipeline.text.valence import VALENCE_COLUMNS
 
 # A cache that has grown past either is emptied before the next batch.
 MOST_TOKENS = 800_000
@@ -47,6 +53,9 @@ class Scanner:
         self.marker_signs = self._dictionary.markers.signs
         self._cache: TokenCache | None = TokenCache(settings, self._dictionary)
         self._terms = np.empty(0, np.int32)
+        self._in_context = ContextScorer(self._cache, self._dictionary) if settings.tagging == "context" else None
+        scope, *factors = astuple(settings.valence)
+        self._weights = scope, *map(float, factors)
 
     def scan(self, texts: pa.Array | pa.ChunkedArray) -> Scanned:
         """A null is an empty post."""
@@ -59,29 +68,26 @@ class Scanner:
         words, markers = np.empty(32 * posts, np.uint32), np.empty(0, np.uint16)
         text_hash, senti = np.empty(posts, np.uint64), np.empty(posts, np.float32)
         valence = np.empty((posts, len(VALENCE_COLUMNS)), np.float32)
-        special = None
+        special = np.empty((posts, len(SPECIAL_COLUMNS)), np.uint16) if settings.special else None
 
         for block in blocks(texts):
             here = slice(done, done + len(block.present))
-            tokens = cache.splitter.split(block, tally.sketches)
+            tokens = cache.splitter.split(block, tally.links)
             numbers = cache.rows_of(tokens)
-            term_starts, terms = self._find_terms(tokens, numbers, cache, tally)
+            term_starts, terms = self._find_terms(tokens, numbers, cache, tally, valence[here])
             word_count, marker_count = int(word_starts[done]), int(marker_starts[done])
             words = with_room(words, word_count, word_count + len(terms))
             markers = with_room(markers, marker_count, marker_count + len(terms))
-            gather(
-                *(
-                    term_starts,
-                    terms,
-                    cache.rows,
-                    *phrases,
-                    not settings.negation_scope,
-                    float(settings.negated_valence),
-                ),
-                *(tally.posts_by_stages, word_starts[1:][here], words, marker_starts[1:][here], markers),
-                *(senti[here], valence[here], word_count, marker_count),
-            )
+            tables = cache.rows, *phrases, not settings.negation_scope
+            outputs = word_starts[1:][here], words, marker_starts[1:][here], markers, senti[here]
+            gather(term_starts, terms, *tables, tally.posts_by_stages, *outputs, word_count, marker_count)
             text_hash[here] = tokens.text_hash
+            if special is not None:
+                special[here] = count_special(tokens, numbers, cache.rows, self._dictionary.entries)
+            if self._in_context:
+                for post in self._in_context.candidates(marker_starts[done : here.stop + 1], markers):
+                    own = terms[term_starts[post] : term_starts[post + 1]]
+                    senti[done + post] = self._in_context.score(tokens, numbers, post, own, cache)
             done = here.stop
 
         words, markers = words[: word_starts[-1]], markers[: marker_starts[-1]].copy()
@@ -97,10 +103,12 @@ class Scanner:
         starts, numbers = cache.rows_of_phrases(self._dictionary.lexicon_words)
         rows = cache.rows[np.unique(numbers[starts[:-1][np.diff(starts) == 1]])]
         rows = rows[(rows["valence"] != 0) & (rows["flags"] & SLANG == 0)]
-        plain = rows[rows["stages"] >> 7 == 1]
-        negated = rows[(rows["negated_stages"] >> 7 == 1) & self.settings.negation]
+        plain = rows[rows["stages"] & AFTER_STOP_WORDS != 0]
+        negated = rows[(rows["stages"] & AFTER_NON_ASCII != 0) & self.settings.negation]
+        weights = self.settings.valence
+        factors = np.where(negated["valence"] > 0, weights.negated_positive, weights.negated_negative)
         hashes = np.concatenate([plain["word"], (negated["word"] ^ NOT).astype(np.uint32)])
-        valences = np.concatenate([plain["valence"], negated["valence"] * self.settings.negated_valence])
+        valences = np.concatenate([plain["valence"], negated["valence"] * factors]) / VALENCE_UNIT
         hashes, groups = np.unique(hashes, return_inverse=True)
         return hashes, (np.bincount(groups, valences) / np.bincount(groups)).astype(np.float32)
 
@@ -110,22 +118,17 @@ class Scanner:
             return TokenCache(self.settings, self._dictionary)
         return cache
 
-    def _find_terms(self, tokens: Tokens, numbers: Array, cache: TokenCache, tally: Tally) -> tuple[Array, Array]:
+    def _find_terms(
+        self, tokens: Tokens, numbers: Array, cache: TokenCache, tally: Tally, valence: Array
+    ) -> tuple[Array, Array]:
         self._terms = with_room(self._terms, 0, len(numbers) * cache.longest_phrase)
         term_starts = np.zeros(len(tokens.post_starts), np.int64)
         tally.make_room()
         tally.posts_with_tokens += int(np.count_nonzero(tokens.post_starts[1:] != tokens.post_starts[:-1]))
-        tally.touches = find_terms(
-            *(
-                tokens.post_starts,
-                numbers,
-                cache.rows,
-                self._dictionary.entries,
-                cache.phrase_starts,
-                cache.phrase_rows,
-            ),
-            *(self.settings.negation_scope, tally.touched, tally.touches, term_starts, self._terms),
-        )
+        tables = cache.rows, self._dictionary.entries, cache.phrase_starts, cache.phrase_rows, self._dictionary.pairs
+        rules = self.settings.negation_scope, self._weights
+        outputs = tally.touched, tally.touches, term_starts, self._terms, valence
+        tally.touches = find_terms(tokens.post_starts, numbers, *tables, *rules, *outputs)
         return term_starts, self._terms[: term_starts[-1]]
 
 

@@ -29,10 +29,19 @@ class Tables(Section):
     stop_words: Annotated[Table, Meta(description="Stop words, one a line.")] = "default"
     parts_of_speech: Annotated[Table, Meta(description="Word, its tags as letters, likeliest first.")] = "default"
     sentiwordnet: Annotated[Table, Meta(description="Word, tag (n, v, a or r), score.")] = "default"
-    lexicon: Annotated[Table, Meta(description="Word, valence from -4 to 4. `vader` is VADER's alone.")] = "default"
+    lexicon: Annotated[Table, Meta(description="Word or pair of words, valence. `vader` is shipped too.")] = "default"
     hashtags: Annotated[
         Table, Meta(description="Hashtag, positive or negative, for SpecialF. By default the lexicon decides.")
     ] = "default"
+
+
+class ValenceSettings(Section):
+    """How the lexicon's valences add up over a post."""
+
+    scope: Annotated[int, Meta(ge=0, le=100, description="Words that a negator reaches, up to punctuation.")] = 3
+    negated_positive: Annotated[float, Meta(ge=-1, le=1, description="Multiplies a negated positive word.")] = -0.7
+    negated_negative: Annotated[float, Meta(ge=-1, le=1, description="Multiplies a negated negative word.")] = -0.2
+    before_but: Annotated[float, Meta(ge=0, le=1, description="Multiplies all that comes before a `but`.")] = 0.5
 
 
 class TextSettings(Section):
@@ -47,10 +56,7 @@ class TextSettings(Section):
             description="0: a negator merges with the next verb or adjective, as in the paper. "
             "N: it stays, and up to N words before the next punctuation become `not_word`.",
         ),
-    ] = 0
-    negated_valence: Annotated[
-        float, Meta(ge=-1, le=1, description="What a negated word's lexicon valence is multiplied by.")
-    ] = -0.75
+    ] = 3
     drop_punctuation: Annotated[
         bool, Meta(description="Step 4: punctuation, digits and `#` go, and repeated letters are cut to two.")
     ] = True
@@ -68,4 +74,5 @@ class TextSettings(Section):
             "from NLTK's perceptron tagger, whose data must be installed."
         ),
     ] = "table"
+    valence: ValenceSettings = field(default_factory=ValenceSettings)
     tables: Tables = field(default_factory=Tables)

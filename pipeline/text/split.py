@@ -1,48 +1,28 @@
-"""Posts into tokens: one pass over the bytes, which gives each token's span, kind and hash."""
+"""Posts into tokens, each with its span, kind and hash.
 
-from collections.abc import Iterator
+Most tokens are ASCII words or single punctuation marks, whose ends are read off two bit maps of the block.
+The two bytes at either end of a token tell when it may be anything else; then tokens.py and markers.py decide.
+"""
+
+import string
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
 from sentimill.pipeline.store import Array
-from sentimill.pipeline.text.characters import (
-    CLASSES,
-    EMOTICON,
-    LETTER,
-    LINK,
-    MENTION,
-    PUNCTUATION,
-    SYMBOL,
-    WORD_TOKEN,
-)
+from sentimill.pipeline.text.blocks import Block
+from sentimill.pipeline.text.characters import CLASSES, EMOTICON, LINK, MENTION, POST_BREAK, PUNCTUATION, WORD_TOKEN
 from sentimill.pipeline.text.funnel import observe
-from sentimill.pipeline.text.hashing import HIGH_BITS, PADDING, U64, hash_span, kernel, part
+from sentimill.pipeline.text.hashing import CASELESS, hash_span
+from sentimill.pipeline.text.machine import PADDING, U64, WIDTH, between, copy, kernel, load, part, trailing_zeros
 from sentimill.pipeline.text.markers import ROOT, emoticon_at
-from sentimill.pipeline.text.tokens import (
-    alnum_end,
-    character,
-    entity_end,
-    is_alnum,
-    mention_end,
-    symbol_end,
-    word_end,
-)
+from sentimill.pipeline.text.tokens import APOSTROPHE, HASH, alnums, alphas, token_end
 
-BLOCK_BYTES = 1 << 20  # so that a block's tokens stay in the processor's cache from one kernel to the next
 # Tokens whose spelling does not matter get a small number for a hash: dropped links and mentions, then each emoticon.
 DROPPED, FIRST_EMOTICON = 1, 2
-AMPERSAND, AT, BLANK, CLOSING, DOT, EXCLAMATION, HASH, OPENING, QUESTION = b"&@ ).!#(?"
-
-
-@dataclass(frozen=True)
-class Block:
-    """Some posts' bytes."""
-
-    data: Array  # uint8
-    bounds: Array  # int64[n+1]
-    present: Array  # bool[n]
+BLANK = 32
+_UNUSUAL_START, _UNUSUAL_END = 0x40, 0x80
+_TWO_BYTES, _FAR = U64(0xFFFF), U64(1 << 48)
 
 
 @dataclass(frozen=True)
@@ -58,124 +38,133 @@ class Tokens:
     hashes: Array
 
 
-def blocks(texts: pa.Array | pa.ChunkedArray) -> Iterator[Block]:
-    for chunk in texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]:
-        if not len(chunk):
-            continue
-        if chunk.type not in (pa.string(), pa.large_string()):
-            chunk = chunk.cast(pa.large_string())
-        validity, offsets, values = chunk.buffers()
-        width = np.dtype(np.int32 if chunk.type == pa.string() else np.int64)
-        bounds = np.frombuffer(offsets, width, len(chunk) + 1, chunk.offset * width.itemsize).astype(np.int64)
-        present = np.ones(len(chunk), np.bool_)
-        if chunk.null_count:
-            bits = np.frombuffer(validity, np.uint8)[chunk.offset // 8 : (chunk.offset + len(chunk)) // 8 + 1]
-            present = np.unpackbits(bits, bitorder="little")[chunk.offset % 8 :][: len(chunk)].view(np.bool_)
-        data, first = np.frombuffer(values or b"", np.uint8), 0
-        while first < len(chunk):
-            last = min(int(bounds.searchsorted(bounds[first] + BLOCK_BYTES)), len(chunk))
-            yield Block(
-                data[bounds[first] : bounds[last]], bounds[first : last + 1] - bounds[first], present[first:last]
-            )
-            first = last
-
-
 class Splitter:
     def __init__(self, trie: Array, drop_links: bool) -> None:
-        self._trie, self._drop_links = trie, drop_links
+        self._trie, self._pairs, self._drop_links = trie, _pairs(trie), drop_links
         self._make_room(0)
 
     def _make_room(self, size: int) -> None:
-        self._data = np.zeros(size + PADDING, np.uint8)
+        self._given, self._data = np.zeros((2, size + PADDING), np.uint8)
+        self._bit_maps = np.zeros((2, (size + PADDING) // WIDTH), np.uint32)
         self._columns = [np.empty(size, dtype) for dtype in (np.int64, np.int64, np.uint8, np.uint64)]
 
-    def split(self, block: Block, sketches: Array) -> Tokens:
-        """Dropped links and mentions go straight into `sketches`: they are too many and too rare to remember."""
-        size, posts = len(block.data), len(block.present)
+    def split(self, block: Block, sketch: Array) -> Tokens:
+        """Dropped links and mentions go straight into `sketch`: they are too many and too rare to remember."""
+        posts = len(block.present)
+        size = len(block.data) + posts + 1
         if size + PADDING > len(self._data):
             self._make_room(size + size // 8)
-        self._data[:size] = block.data
-        post_starts, text_hash = np.zeros(posts + 1, np.int64), np.empty(posts, np.uint64)
-        given = self._data, block.bounds, block.present, CLASSES, self._trie, self._drop_links
-        _split(*given, sketches, post_starts, text_hash, *self._columns)
+        self._given[: len(block.data)] = block.data
+        bounds, post_starts = np.zeros((2, posts + 1), np.int64)
+        text_hash = np.empty(posts, np.uint64)
+        _lay_out(self._given, block.bounds, block.present, self._data, bounds, text_hash, *self._bit_maps)
+        tables = self._pairs, CLASSES, self._trie, self._drop_links
+        _split(self._data, bounds, *self._bit_maps.view(np.uint8), *tables, sketch, post_starts, *self._columns)
         return Tokens(self._data, post_starts, text_hash, *(column[: post_starts[-1]] for column in self._columns))
 
 
+def _pairs(trie: Array) -> Array:
+    """For any two bytes, the kind of token that starts with them, and whether one that they follow may go on."""
+    alpha, alnum = list(string.ascii_letters.encode()), list((string.ascii_letters + string.digits).encode())
+    pairs = np.full((256, 256), _UNUSUAL_START, np.uint8)
+    pairs[list(string.punctuation.encode())] = PUNCTUATION
+    pairs[alnum] = pairs[HASH, alnum] = WORD_TOKEN
+    pairs[list(b"@&")] = pairs[APOSTROPHE, alpha] = pairs[HASH, 0x80:] = _UNUSUAL_START
+    pairs[list(b".!?"), list(b".!?")] = _UNUSUAL_START
+    pairs[trie[trie[ROOT, :256], :256] != 0] = _UNUSUAL_START
+    pairs[0x80:] |= _UNUSUAL_END
+    pairs[ord(":")] |= _UNUSUAL_END
+    pairs[ord("."), alnum] |= _UNUSUAL_END
+    return pairs.T.ravel()
+
+
+@kernel
+def _lay_out(
+    given: Array,
+    given_bounds: Array,
+    present: Array,
+    data: Array,
+    bounds: Array,
+    text_hash: Array,
+    begins: Array,
+    continues: Array,
+) -> None:
+    """Copy the trimmed posts with a break at each of `bounds`, and map the bytes that begin or continue a token."""
+    size = 0
+    for post in range(len(present)):
+        first = given_bounds[post]
+        last = given_bounds[post + 1] if present[post] else first
+        while first < last and given[U64(first)] <= BLANK:
+            first += 1
+        while first < last and given[U64(last - 1)] <= BLANK:
+            last -= 1
+        text_hash[post] = hash_span(given, first, last, U64(0))
+        for at in range(0, last - first, WIDTH):
+            copy(given, first + at, data, size + 1 + at)
+        bounds[post + 1] = size = size + 1 + last - first
+        data[U64(size)] = POST_BREAK
+
+    alnum = joins = 0
+    for place in range(size // WIDTH + 1):
+        at = place * WIDTH
+        alnum, after_alnum = alnums(data, at), alnum >> (WIDTH - 1)
+        word = alnum | between(data, at, APOSTROPHE, APOSTROPHE) & (alnum << 1 | after_alnum) & alphas(data, at + 1)
+        joins, after_joining = word | between(data, at, HASH, HASH), joins >> (WIDTH - 1)
+        continues[place] = inside = word & (joins << 1 | after_joining)
+        begins[place] = ~(inside | between(data, at, 0, BLANK))
+
+
 @part
-def _token(data: Array, at: int, before: int, classes: Array) -> tuple[int, int]:
-    """The end and kind of what starts at `at`, if it is not an emoticon."""
-    code, size = character(data, at)
-    kind, end = np.int64(classes[code]), at + size
-    tagged = code == HASH and classes[character(data, end)[0]] == LETTER
-    if kind == LETTER or tagged:
-        word, kind = word_end(data, at + tagged, classes)
-        return (end, PUNCTUATION) if tagged and kind == LINK else (word, kind)
-    if kind == SYMBOL:
-        end = symbol_end(data, end, code, classes)
-    elif code == AT and not is_alnum(before):
-        end = mention_end(data, at)
-        kind = MENTION if end > at + 1 else kind
-    elif code == AMPERSAND:
-        end = entity_end(data, at)
-    elif (code == DOT) | (code == EXCLAMATION) | (code == QUESTION):
-        while data[U64(end)] == code:
-            end += 1
-    return end, kind
+def _bits_from(bit_map: Array, at: int) -> np.uint64:
+    return load(bit_map, at >> 3) >> U64(at & 7)
 
 
 @kernel
 def _split(
     data: Array,
     bounds: Array,
-    present: Array,
+    begins: Array,
+    continues: Array,
+    pairs: Array,
     classes: Array,
     trie: Array,
     drop_links: bool,
-    sketches: Array,
+    sketch: Array,
     post_starts: Array,
-    text_hash: Array,
     starts: Array,
     ends: Array,
     kinds: Array,
     hashes: Array,
 ) -> None:
     count = 0
-    for post in range(len(present)):
-        first = bounds[post]
-        last = bounds[post + 1] if present[post] else first
-        while first < last and data[first] <= BLANK:
-            first += 1
-        while first < last and data[last - 1] <= BLANK:
-            last -= 1
-        text_hash[post] = hash_span(data, first, last, U64(0))
-        borrowed, data[last] = data[last], BLANK
-        at, bracketed = first, False
+    for post in range(len(bounds) - 1):
+        at, last = bounds[post] + 1, bounds[post + 1]
         while at < last:
-            byte = data[U64(at)]
-            maybe_emoticon = trie[U64(trie[ROOT, byte]), data[U64(at + 1)]] != 0
-            end, kind = alnum_end(data, at), WORD_TOKEN
-            if (data[U64(end)] == BLANK) & (end > at) & (not maybe_emoticon):  # most tokens
-                hashed, following = hash_span(data, at, end, HIGH_BITS), end + 1
+            following = at + 1 + trailing_zeros(_bits_from(begins, at + 1) | _FAR)
+            end = at + 1 + trailing_zeros(~_bits_from(continues, at + 1) | _FAR)
+            kind = (
+                pairs[load(data, at) & _TWO_BYTES] & ~_UNUSUAL_END | pairs[load(data, end) & _TWO_BYTES] & _UNUSUAL_END
+            )
+            if (kind <= PUNCTUATION) & (end - at <= 16):
+                hashed = hash_span(data, at, end, CASELESS * U64(kind == WORD_TOKEN))
             else:
-                before = np.int64(data[U64(at - 1)]) if at > first else BLANK
-                end, marker = emoticon_at(data, at, before, bracketed, trie, classes) if maybe_emoticon else (at, -1)
+                marker = -1
+                if trie[U64(trie[ROOT, data[U64(at)]]), data[U64(at + 1)]]:
+                    end, marker = emoticon_at(data, at, trie, classes)
                 if marker >= 0:
                     kind, hashed = EMOTICON, U64(FIRST_EMOTICON + marker)
                 else:
-                    end, kind = _token(data, at, before, classes)
+                    end, kind = token_end(data, at, classes)
                     if kind > EMOTICON:  # space
                         at = end
                         continue
-                    bracketed = (byte == OPENING) | (bracketed & (byte != CLOSING))
-                    hashed = hash_span(data, at, end, HIGH_BITS if kind == WORD_TOKEN or kind == MENTION else U64(0))
+                    hashed = hash_span(data, at, end, CASELESS * U64((kind == WORD_TOKEN) | (kind == MENTION)))
                     if kind >= LINK and drop_links:
-                        observe(sketches, 0, hashed)
-                        observe(sketches, 1, hashed)
+                        observe(sketch, hashed, True)
                         hashed = U64(DROPPED)
                 following = end + (data[U64(end)] == BLANK)
             token = U64(count)
             starts[token], ends[token], kinds[token], hashes[token] = at, end, kind, hashed
             count += 1
             at = following
-        data[last] = borrowed
         post_starts[post + 1] = count

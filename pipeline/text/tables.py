@@ -58,7 +58,7 @@ COLUMNS = {
     "stop_words": (WORD,),
     "parts_of_speech": (WORD, Column(f"tags out of the letters {TAGS}", _matching(f"[{TAGS}]+"))),
     "sentiwordnet": (WORD, Column("n, v, a or r", _matching("[nvar]")), NUMBER),
-    "lexicon": (Column("a word", _matching(".+")), NUMBER),  # published lexicons hold phrases too; they match nothing
+    "lexicon": (Column("a word", _matching(".+")), NUMBER),  # an entry of over two words matches nothing
     "hashtags": (WORD, SIGN),
 }
 
@@ -84,9 +84,8 @@ def read(tables: Tables, kind: str) -> list[list[str]]:
 
 def _shipped_files(kind: str, name: str) -> list[Path] | None:
     """None where `name` is not a shipped table. Later files overrule earlier ones."""
-    if kind == "lexicon" and name in ("default", "vader"):
-        additions = SHIPPED / "lexicon.tsv"
-        return [additions] if name == "default" and additions.exists() else []
+    if (kind, name) == ("lexicon", "vader"):
+        return []
     if (kind, name) == ("emoticons", "paper"):
         return [SHIPPED / "emoticons_paper.tsv"]
     if (kind, name) == ("emoticons", "default"):
@@ -95,7 +94,7 @@ def _shipped_files(kind: str, name: str) -> list[Path] | None:
 
 
 def _shipped(kind: str, name: str) -> str:
-    parts = [_vader()] if kind == "lexicon" else []
+    parts = [_vader()] if name == "vader" else []
     for path in _shipped_files(kind, name) or []:
         text = (gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()).decode()
         parts.append(re.sub(r"\A(# .*\n)*", "", text.replace("\r\n", "\n")))
@@ -107,7 +106,7 @@ def _vader() -> str:
     package = importlib.util.find_spec("vaderSentiment")
     assert package is not None and package.origin is not None
     text = Path(package.origin).with_name("vader_lexicon.txt").read_text(encoding="utf-8")
-    return "\n".join(re.findall(r"(?m)^[a-z0-9]+\t[^\t]+", text)) + "\n"
+    return "\n".join(re.findall(r"(?m)^[a-z0-9][a-z0-9' ]+\t[^\t]+", text)) + "\n"
 
 
 def _inline(kind: str, table: Table) -> Table:

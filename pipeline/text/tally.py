@@ -4,20 +4,22 @@ import numpy as np
 
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.cache import TokenCache, with_room
-from sentimill.pipeline.text.dictionary import IS_DROPPED, SLANG, Dictionary
+from sentimill.pipeline.text.dictionary import SLANG, Dictionary
 from sentimill.pipeline.text.funnel import REGISTERS, STAGES, Funnel, observe
-from sentimill.pipeline.text.hashing import NOT, U64, kernel, mix, part, prefetch
-from sentimill.pipeline.text.rules import FORM_OF_STAGE
+from sentimill.pipeline.text.hashing import NOT, mix
+from sentimill.pipeline.text.machine import U64, kernel, part, prefetch
+from sentimill.pipeline.text.rules import AFTER_LINKS, FORM_OF_STAGE, negated_stages
 
 MOST_NAMES = 20_000
 _REACHES = (np.arange(256) >> np.arange(len(STAGES))[:, None]) & 1
-_AHEAD = 8
+_AHEAD = 16
+_READ, _EXPANDED, _CLEANED = 0b001, 0b110, 0b1111_1000  # stages
 
 
 class Tally:
     def __init__(self, cache: TokenCache, dictionary: Dictionary) -> None:
         self._cache, self._dictionary = cache, dictionary
-        self.sketches = np.zeros((len(STAGES), REGISTERS), np.uint8)
+        self.links = np.zeros(REGISTERS, np.uint8)  # a sketch of the dropped links and mentions
         self.posts_by_stages = np.zeros(256, np.int64)  # by the stages that any of a post's words reaches
         self.posts_with_tokens = 0
         self.touched, self.touches = np.empty(0, np.int32), 0
@@ -30,12 +32,14 @@ class Tally:
         # Slang and antonyms bring in the fixed rows without their being read.
         touched = self.touched[: self.touches]
         touched = np.concatenate([touched[touched >= cache.fixed], np.arange(cache.fixed, dtype=np.int32)])
-        words, used, uses = np.zeros(len(STAGES), np.int64), *np.empty((2, 2 * len(touched)), np.int64)
+        used, uses = np.empty((2, 2 * len(touched) + 1), np.int64)
+        sketches, words_by_stages = np.zeros((len(STAGES), REGISTERS), np.uint8), np.zeros(256, np.int64)
+        sketches[:2] = self.links
         phrases = self._dictionary.entries, cache.phrase_starts, cache.phrase_rows
-        count = _drain(touched, cache.rows, cache.forms, *phrases, self.sketches, words, used, uses)
-        posts = _REACHES @ self.posts_by_stages
+        count = _drain(touched, cache.rows, cache.forms, *phrases, sketches, words_by_stages, used, uses)
+        posts, words = _REACHES @ self.posts_by_stages, _REACHES @ words_by_stages
         posts[:2] = self.posts_with_tokens
-        funnel = Funnel(tuple(posts.tolist()), tuple(words.tolist()), self.sketches.tobytes())
+        funnel = Funnel(tuple(posts.tolist()), tuple(words.tolist()), sketches.tobytes())
         return funnel, self._names(used[:count], uses[:count])
 
     def _names(self, used: Array, uses: Array) -> dict[int, str]:
@@ -52,9 +56,11 @@ class Tally:
 
 
 @part
-def _count(sketches: Array, words: Array, stage: int, hashed: np.uint64, times: int) -> None:
-    words[stage] += times
-    observe(sketches, stage, hashed)
+def _count(sketches: Array, words: Array, forms: Array, number: int, stages: int, times: int, negated: bool) -> None:
+    words[U64(stages)] += times
+    for stage in range(len(FORM_OF_STAGE)):
+        hashed = forms[U64(number), FORM_OF_STAGE[stage]]
+        observe(sketches[stage], mix(hashed ^ NOT) if negated else hashed, stages >> stage & 1)
 
 
 @kernel
@@ -76,33 +82,31 @@ def _drain(
         ahead = touched[min(at + _AHEAD, len(touched) - 1)]
         prefetch(rows, ahead)
         prefetch(forms, ahead * forms.shape[1])
-        number = U64(touched[at])
-        row = rows[number]
+        number = np.int64(touched[at])
+        row = rows[U64(number)]
         read, plain, negated = np.int64(row.read), np.int64(row.plain), np.int64(row.negated)
         if not read | plain | negated:
             continue
         row.read = row.plain = row.negated = 0
-        if row.flags & IS_DROPPED:
-            words[0] += read
-            words[1] += read
-        elif read and row.flags & SLANG:
-            _count(sketches, words, 0, forms[number, 0], read)
-            phrase = entries[row.entry].slang
+        stages = row.stages & (_READ | _EXPANDED) * (read > 0)
+        if not row.stages & AFTER_LINKS:
+            words[stages] += read
+            continue
+        if read and row.flags & SLANG:
+            stages, phrase = _READ, entries[row.entry].slang
             for place in range(phrase_starts[phrase], phrase_starts[phrase + 1]):
-                for stage in range(1, 3):
-                    if rows[phrase_rows[place]].stages >> stage & 1:
-                        _count(sketches, words, stage, forms[phrase_rows[place], 0], read)
-        elif read:
-            for stage in range(3):
-                _count(sketches, words, stage, forms[number, 0], read)
-        for is_negated in range(2):
-            times, stages = (negated, row.negated_stages) if is_negated else (plain, row.stages)
-            if not times:
-                continue
-            for stage in range(3, len(FORM_OF_STAGE)):
-                if stages >> stage & 1:
-                    hashed = forms[number, FORM_OF_STAGE[stage]]
-                    _count(sketches, words, stage, mix(hashed ^ NOT) if is_negated else hashed, times)
-            used[count], uses[count] = ~touched[at] if is_negated else touched[at], times
-            count += stages >> 7
+                word = np.int64(phrase_rows[place])
+                _count(sketches, words, forms, word, rows[word].stages & _EXPANDED, read, False)
+        cleaned = row.stages & _CLEANED * (plain > 0)
+        # One visit to the sketches serves both counts.
+        _count(sketches, words, forms, number, stages | cleaned, 0, False)
+        words[U64(stages)] += read
+        words[U64(cleaned)] += plain
+        used[U64(count)], uses[U64(count)] = number, plain
+        count += cleaned >> 7
+        if negated:
+            cleaned = negated_stages(np.int64(row.stages)) & _CLEANED
+            _count(sketches, words, forms, number, cleaned, negated, True)
+            used[count], uses[count] = ~number, negated
+            count += cleaned >> 7
     return count

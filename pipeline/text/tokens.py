@@ -1,6 +1,6 @@
 """Where a token ends. Each function looks ahead a bounded way or consumes what it reads, so splitting is linear.
 
-A space follows the post in `data`, which ends every token.
+A space stands before and after each post in `data`, and ends every token.
 """
 
 import numpy as np
@@ -12,20 +12,19 @@ from sentimill.pipeline.text.characters import (
     LAST_FLAG_LETTER,
     LETTER,
     LINK,
+    MENTION,
     MODIFIER,
+    PUNCTUATION,
     SYMBOL,
     WORD_TOKEN,
 )
-from sentimill.pipeline.text.hashing import HIGH_BITS, U64, load, part, trailing_zeros
+from sentimill.pipeline.text.machine import U64, WIDTH, between, load, part, trailing_zeros
 
-_ONES = 0x0101010101010101
-_LOW_BITS, _LOWER_CASE = U64(0x7F * _ONES), U64(0x20 * _ONES)
-# Adding one of these to seven-bit bytes sets the high bit of those at or past the character.
-_FROM_A, _PAST_Z, _FROM_0, _PAST_9, _PAST_SPACE = (U64((0x80 - ord(first)) * _ONES) for first in "a{0:!")
+_LOWER_CASE = U64(0x2020202020202020)
 _HTTP, _HTTPS, _WWW, _AMP, _LT, _GT, _QUOT = (
     int.from_bytes(text, "little") for text in (b"http:", b"https:", b"www.", b"&amp;", b"&lt;", b"&gt;", b"&quot;")
 )
-APOSTROPHE, AT, COLON, DOT, HYPHEN, SLASH, UNDERSCORE = b"'@:.-/_"
+AMPERSAND, APOSTROPHE, AT, COLON, DOT, EXCLAMATION, HASH, HYPHEN, QUESTION, SLASH, UNDERSCORE = b"&'@:.!#-?/_"
 
 
 @part
@@ -59,26 +58,31 @@ def character(data: Array, at: int) -> tuple[int, int]:
 
 
 @part
+def alphas(data: Array, at: int) -> int:
+    return between(data, at, 97, 122) | between(data, at, 65, 90)
+
+
+@part
+def alnums(data: Array, at: int) -> int:
+    return alphas(data, at) | between(data, at, 48, 57)
+
+
+@part
 def alnum_end(data: Array, at: int) -> int:
-    while True:
-        eight = load(data, at)
-        low = eight & _LOW_BITS
-        lower = low | _LOWER_CASE
-        alnum = ((lower + _FROM_A) & ~(lower + _PAST_Z)) | ((low + _FROM_0) & ~(low + _PAST_9))
-        others = (~alnum | eight) & HIGH_BITS
-        if others:
-            return at + (trailing_zeros(others) >> 3)
-        at += 8
+    size = WIDTH
+    while size == WIDTH:
+        size = trailing_zeros(~alnums(data, at))
+        at += size
+    return at
 
 
 @part
 def _link_end(data: Array, at: int) -> int:
-    while True:
-        eight = load(data, at)
-        others = (~((eight & _LOW_BITS) + _PAST_SPACE) | eight) & HIGH_BITS
-        if others:
-            return at + (trailing_zeros(others) >> 3)
-        at += 8
+    size = WIDTH
+    while size == WIDTH:
+        size = trailing_zeros(~between(data, at, 33, 127))
+        at += size
+    return at
 
 
 @part
@@ -102,7 +106,7 @@ def _is_address(data: Array, start: int, dot: int) -> bool:
 
 
 @part
-def word_end(data: Array, start: int, classes: Array) -> tuple[int, int]:
+def _word_end(data: Array, start: int, classes: Array) -> tuple[int, int]:
     """The end and kind of what starts with a letter or digit: a word, or a link."""
     end = alnum_end(data, start)
     if data[end] == DOT and _is_address(data, start, end):
@@ -121,7 +125,7 @@ def word_end(data: Array, start: int, classes: Array) -> tuple[int, int]:
 
 
 @part
-def mention_end(data: Array, at: int) -> int:
+def _mention_end(data: Array, at: int) -> int:
     """`@name`, Mastodon's `@name@host.org` or Bluesky's `@name.bsky.social`; just past the `@` if it is none."""
     end, in_host = at + 1, False
     while True:
@@ -135,7 +139,7 @@ def mention_end(data: Array, at: int) -> int:
 
 
 @part
-def entity_end(data: Array, at: int) -> int:
+def _entity_end(data: Array, at: int) -> int:
     """Some files are escaped twice, and the `amp` of `&amp;` is no word."""
     for entity, size in ((_AMP, 5), (_LT, 4), (_GT, 4), (_QUOT, 6)):
         if load(data, at) << U64(64 - 8 * size) == U64(entity) << U64(64 - 8 * size):
@@ -144,10 +148,10 @@ def entity_end(data: Array, at: int) -> int:
 
 
 @part
-def symbol_end(data: Array, end: int, first: int, classes: Array) -> int:
+def _symbol_end(data: Array, end: int, first: int, classes: Array) -> int:
     """The end of an emoji whose first character ends at `end`: modifiers, joined symbols, a flag's second letter."""
     code, size = character(data, end)
-    if FIRST_FLAG_LETTER <= min(first, code) and max(first, code) <= LAST_FLAG_LETTER:
+    if min(first, code) >= FIRST_FLAG_LETTER and max(first, code) <= LAST_FLAG_LETTER:
         return end + size
     while True:
         if classes[code] == JOINER:
@@ -159,3 +163,25 @@ def symbol_end(data: Array, end: int, first: int, classes: Array) -> int:
             return end
         end += size
         code, size = character(data, end)
+
+
+@part
+def token_end(data: Array, at: int, classes: Array) -> tuple[int, int]:
+    """The end and kind of what starts at `at`, if it is not an emoticon."""
+    code, size = character(data, at)
+    kind, end = np.int64(classes[code]), at + size
+    tagged = code == HASH and classes[character(data, end)[0]] == LETTER
+    if kind == LETTER or tagged:
+        word, kind = _word_end(data, at + tagged, classes)
+        return (end, PUNCTUATION) if tagged and kind == LINK else (word, kind)
+    if kind == SYMBOL:
+        end = _symbol_end(data, end, code, classes)
+    elif code == AT and not is_alnum(data[U64(at - 1)]):
+        end = _mention_end(data, at)
+        kind = MENTION if end > at + 1 else kind
+    elif code == AMPERSAND:
+        end = _entity_end(data, at)
+    elif (code == DOT) | (code == EXCLAMATION) | (code == QUESTION):
+        while data[U64(end)] == code:
+            end += 1
+    return end, kind

@@ -1,0 +1,130 @@
+"""How the text kernels are compiled, and the few machine operations that Numba has no spelling for.
+
+A wrongly guessed branch costs as much as a whole word, so kernels look at `WIDTH` bytes at once where they can.
+They read past what they need: every byte buffer that they are given ends in `PADDING` spare bytes.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.extending import intrinsic
+
+WIDTH = 32
+PADDING = 4 * WIDTH
+U64 = np.uint64  # as an index, it spares Numba's check for a negative one
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def kernel(function: _Function) -> _Function:
+    """Kernels allocate nothing, which spares them Numba's reference counting on every array that they pass on."""
+    return cast(_Function, njit(nogil=True, cache=True, _nrt=False, no_cfunc_wrapper=True)(function))
+
+
+def part(function: _Function) -> _Function:
+    """A piece of a kernel, compiled into its callers and cached with them."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(_Function, njit(_nrt=False, **options)(function))
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.gep(array.data, [arguments[1]])
+
+
+def _vector(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    address = _address(context, builder, signature, arguments)
+    return builder.load(builder.bitcast(address, ir.VectorType(ir.IntType(8), WIDTH).as_pointer()), align=1)
+
+
+def _bits(builder: Any, truths: Any) -> Any:
+    return builder.zext(builder.bitcast(truths, ir.IntType(WIDTH)), ir.IntType(64))
+
+
+@intrinsic
+def load(_: Any, data: Any, at: Any) -> Any:
+    """Eight bytes from any position, the first of them lowest."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments)
+        return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
+
+    return types.uint64(data, types.int64), build
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, at: Any) -> Any:
+    """Ask for an element to be brought into the processor's cache."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.bitcast(_address(context, builder, signature, arguments), ir.IntType(8).as_pointer())
+        int32 = ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [address.type, int32, int32, int32])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], shape)
+        builder.call(function, [address, int32(0), int32(3), int32(1)])
+        return context.get_dummy_value()
+
+    return types.none(array, types.uint64), build
+
+
+@intrinsic
+def trailing_zeros(_: Any, value: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(0))
+
+    return types.int64(types.uint64), build
+
+
+@intrinsic
+def copy(_: Any, source: Any, start: Any, target: Any, at: Any) -> Any:
+    """Copy WIDTH bytes."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = _vector(context, builder, signature, arguments)
+        address = builder.gep(context.make_array(target)(context, builder, arguments[2]).data, [arguments[3]])
+        builder.store(vector, builder.bitcast(address, vector.type.as_pointer()), align=1)
+        return context.get_dummy_value()
+
+    return types.none(source, types.int64, target, types.int64), build
+
+
+@intrinsic
+def between(_: Any, data: Any, at: Any, low: Any, high: Any) -> Any:
+    """A bit for each of the next WIDTH bytes, set where low <= byte <= high."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector, first = _vector(context, builder, signature, arguments), ir.IntType(32)(0)
+        everywhere = ir.VectorType(first.type, WIDTH)(None)
+        lows, spans = (
+            builder.shuffle_vector(builder.insert_element(vector, byte, first), vector, everywhere)
+            for byte in (arguments[2], builder.sub(arguments[3], arguments[2]))
+        )
+        return _bits(builder, builder.icmp_unsigned("<=", builder.sub(vector, lows), spans))
+
+    return types.int64(data, types.int64, types.uint8, types.uint8), build
+
+
+@intrinsic
+def doubled(_: Any, data: Any, at: Any) -> Any:
+    """A bit for each of the next WIDTH bytes, set where the byte after it is the same."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        places = arguments[1], builder.add(arguments[1], arguments[1].type(1))
+        vectors = [_vector(context, builder, signature, [arguments[0], place]) for place in places]
+        return _bits(builder, builder.icmp_unsigned("==", *vectors))
+
+    return types.int64(data, types.int64), build
+
+
+@intrinsic
+def fold_product(_: Any, left: Any, right: Any) -> Any:
+    """The two halves of a 128-bit product, xored."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        wide, narrow = ir.IntType(128), ir.IntType(64)
+        product = builder.mul(*(builder.zext(argument, wide) for argument in arguments))
+        return builder.xor(builder.trunc(product, narrow), builder.trunc(builder.lshr(product, wide(64)), narrow))
+
+    return types.uint64(types.uint64, types.uint64), build
