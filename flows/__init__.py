@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sentimill.flows.annotation import annotate as annotate
     from sentimill.flows.annotation import demo as demo
+    from sentimill.flows.exporting import export as export
+    from sentimill.flows.inspection import inspect as inspect
     from sentimill.flows.prediction import predict as predict
     from sentimill.flows.run import Run as Run
     from sentimill.flows.run import load as load
+    from sentimill.flows.studies.study import study as study
     from sentimill.flows.usage import space as space
     from sentimill.pipeline.errors import InputError as InputError
 
@@ -25,9 +28,12 @@ _MODULES = {
     "demo": "flows.annotation",
     "evaluate": "flows.evaluation",
     "explain": "flows.explanation",
+    "export": "flows.exporting",
+    "inspect": "flows.inspection",
     "sample": "flows.sampling",
     "shares": "flows.sharing",
     "space": "flows.usage",
+    "study": "flows.studies.study",
     "load": "flows.run",
     "predict": "flows.prediction",
 }
