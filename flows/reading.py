@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Callable, Sequence
+import uuid
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
@@ -22,10 +23,12 @@ from sentimill.pipeline.read.splits import (
     MANY_FILES,
     Split,
     file_splits,
+    finished_splits,
+    read_pieces,
     read_split,
-    small_file_splits,
     table_splits,
     whole,
+    whole_file_splits,
 )
 from sentimill.pipeline.read.tally import ReadTally, cautions, check_whole, merge
 from sentimill.pipeline.read.values import from_objects
@@ -55,21 +58,33 @@ def list_inputs(inputs: Inputs) -> list[InputFile]:
     return list_files([os.fspath(one) for one in given])
 
 
-def plan_splits(inputs: Inputs, settings: ReadSettings, wanted: Wanted, work: str, client: Client | None) -> Plan:
-    """Without a client, the files are cut in this process. Text may be copied into `work`: remove it afterwards."""
+def plan_splits(
+    inputs: Inputs,
+    settings: ReadSettings,
+    wanted: Wanted,
+    work: str | None,
+    client: Client | None,
+    is_done: Callable[[str], bool] = lambda key: False,
+) -> Plan:
+    """Cut the inputs into bounded splits, on the workers if there is a `client`.
+
+    Text that cannot be read in place is copied into `work`: remove it afterwards. Without `work` such a file is one
+    split, to be read with `read_pieces`. A file whose every key `is_done` is not opened, and its splits are empty.
+    """
     check_encoding(settings.encoding)
     request = Request(settings, wanted)
     if _is_frame(inputs):
         return Plan(_frame_splits(inputs, request, work, client), [])
     files = list_inputs(inputs)
     many = len(files) > MANY_FILES
-    jobs: list[Callable[[], list[Split]]] = []
-    for small, group in groupby(files, lambda file: many and whole(file).weight <= settings.split_bytes):
+    groups: list[list[Split] | InputFile] = []
+    for small, some in groupby(files, lambda file: many and whole(file).weight <= settings.split_bytes):
         if small:
-            jobs.append(partial(small_file_splits, list(group), request))
+            groups.append(whole_file_splits(list(some), request))
         else:
-            jobs += [partial(file_splits, file, request, work) for file in group]
-    splits = [split for some in _run(jobs, client) for split in some]
+            groups += [finished_splits(file, request, is_done) or file for file in some]
+    cut = iter(_cut_files([file for file in groups if isinstance(file, InputFile)], request, work, client))
+    splits = [split for group in groups for split in (next(cut) if isinstance(group, InputFile) else group)]
     return Plan(splits, files)
 
 
@@ -89,25 +104,32 @@ def read_all(inputs: Inputs, settings: ReadSettings, wanted: Wanted) -> Posts:
     if _is_frame(inputs):
         splits = table_splits(_as_table(inputs.compute() if _is_lazy(inputs) else inputs), FRAME, request, None)
     else:
-        splits = small_file_splits(list_inputs(inputs), request)
+        splits = whole_file_splits(list_inputs(inputs), request)
     posts = join([read_split(split) for split in splits], wanted)
     return Posts(posts.table, total_tally([posts.tally], settings))
 
 
-def _run(jobs: Sequence[Callable[[], list[Split]]], client: Client | None) -> list[list[Split]]:
-    if client is None:
-        return [job() for job in jobs]
-    results = client.gather(client.map(_attempt, jobs, key="cut", pure=False))
+def stream_posts(files: list[InputFile], settings: ReadSettings, wanted: Wanted) -> Iterator[Posts]:
+    """Inputs of any size, a few megabytes at a time, in this process and with nothing written."""
+    for split in whole_file_splits(files, Request(settings, wanted)):
+        yield from read_pieces(split)
+
+
+def _cut_files(files: list[InputFile], request: Request, work: str | None, client: Client | None) -> list[list[Split]]:
+    cut = partial(file_splits, request=request, work=work)
+    if client is None or not files:
+        return list(map(cut, files))
+    results = client.gather(client.map(partial(_attempt, cut), files, key=f"cut-{uuid.uuid4().hex}", pure=False))
     for result in results:
         if isinstance(result, InputError):
             raise result
     return results
 
 
-def _attempt(job: Callable[[], list[Split]]) -> list[Split] | InputError:
-    # Returned, so that the first file's mistake is the one reported, and no worker logs it as a failure.
+def _attempt(cut: Callable[[InputFile], list[Split]], file: InputFile) -> list[Split] | InputError:
+    # Returned, so that the first file's mistake is the one reported, whichever worker is fastest.
     try:
-        return job()
+        return cut(file)
     except InputError as error:
         return error
 
@@ -139,7 +161,7 @@ def _as_array(column: Any) -> pa.Array:
         return from_objects(column.astype(object).where(column.notna(), None).tolist())
 
 
-def _frame_splits(frame: Any, request: Request, work: str, client: Client | None) -> list[Split]:
+def _frame_splits(frame: Any, request: Request, work: str | None, client: Client | None) -> list[Split]:
     if not _is_lazy(frame):
         return _partition_splits(frame, FRAME, request, work)
     import dask
@@ -151,5 +173,5 @@ def _frame_splits(frame: Any, request: Request, work: str, client: Client | None
     return [split for splits in dask.compute(*jobs, scheduler=client or "sync") for split in splits]
 
 
-def _partition_splits(frame: Any, name: str, request: Request, work: str) -> list[Split]:
+def _partition_splits(frame: Any, name: str, request: Request, work: str | None) -> list[Split]:
     return table_splits(_as_table(frame), name, request, work)

@@ -74,7 +74,7 @@ def scan_texts(texts: Iterable[str | None], scanner: Scanner, settings: PostSett
     given = [text if isinstance(text, str) else "" for text in texts]
     column = from_objects([text or None for text in given])
     if any("&" in text for text in given):
-        column = clean_text(column, Source("Python"), guarded=False)
+        column = clean_text(column, Source("Python"))
     column = pa.chunked_array([column])
     retweet = np.array([text.startswith("RT @") for text in given], bool)
     skipped = np.where(retweet & (settings.retweets == "skip"), RETWEET, KEPT).astype(np.int8)

@@ -7,8 +7,9 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
 
 from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.read.streams import BLOCK_BYTES, Allowance, Blocks, Stream, read_blocks
@@ -31,23 +32,21 @@ def is_zip(head: bytes) -> bool:
     return head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
 
 
-def tar_members(source: IO[bytes] | Blocks) -> Iterator[Member]:
-    """Raises EOFError if the archive is cut off between members; a member's blocks do so within one."""
-    file = source if isinstance(source, io.IOBase) else Stream(source)  # type: ignore[arg-type]
-    mode, end = "r|" if isinstance(file, Stream) else "r:", 0
-    with tarfile.open(fileobj=file, mode=mode, encoding="utf-8", errors="replace") as archive:  # type: ignore[call-overload]
-        try:
+def tar_members(file: IO[bytes] | None, blocks: Blocks) -> Iterator[Member]:
+    """From a `file` that can seek, or else from `blocks`. Raises EOFError if it is cut off between two members."""
+    if file:
+        file.seek(0)
+    source: Any = file or Stream(blocks)
+    with tarfile.open(None, "r:" if file else "r|", source, encoding="utf-8", errors="replace") as archive:
+        stream: Any = archive.fileobj  # extractfile() would drop the last bytes of a cut-off member
+        end, closed = 0, False
+        with suppress(tarfile.ReadError):
             for member in archive:
                 if member.isfile():
                     end = member.offset_data + member.size
-                    # The archive's own stream, since extractfile() drops the last bytes of a cut-off member.
-                    yield Member(
-                        member.name, read_blocks(archive.fileobj, member.size), (end - member.size, member.size)
-                    )
-            closed = archive.fileobj.tell() >= archive.offset + tarfile.BLOCKSIZE
-        except tarfile.ReadError:
-            closed = False
-        if not closed and (archive.fileobj.tell() if mode == "r|" else file.seek(0, io.SEEK_END)) >= end:
+                    yield Member(member.name, read_blocks(stream, member.size), (member.offset_data, member.size))
+            closed = stream.tell() >= archive.offset + tarfile.BLOCKSIZE
+        if not closed and (file.seek(0, io.SEEK_END) if file else stream.tell()) >= end:
             raise EOFError
 
 

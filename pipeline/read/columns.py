@@ -46,7 +46,7 @@ class Columns:
         present = {
             role: ["+".join(field) for field in fields if field[0] in self.names] for role, fields in self.roles.items()
         }
-        return tuple(f"{role}: {', '.join(names)}" for role, names in present.items() if names and role != "original")
+        return tuple(f"{role}: {name}" for role, names in present.items() for name in names if role != "original")
 
 
 @lru_cache(4096)

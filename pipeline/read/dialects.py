@@ -163,8 +163,8 @@ def _is_table(found: Sniffed, prose: bool) -> bool:
         return True
     if len(names) == 1:
         return not prose
-    has_values = bool({"id", "time", "label"} & set(names)) or found.dialect.delimiter == "\t"
-    return agreement >= 0.8 and (has_values or (bool(found.header.written) and not prose))
+    named = bool(found.header.written) and not prose
+    return agreement > 1 or (agreement >= 0.8 and (named or found.dialect.delimiter == "\t"))
 
 
 def _sample(dialect: Dialect, head: bytes, final: bool) -> list[Record]:

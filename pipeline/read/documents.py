@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import IO
 
 import pyarrow as pa
@@ -15,22 +16,24 @@ from sentimill.pipeline.read import archives, streams
 from sentimill.pipeline.read.columns import NoPostsError, Request
 from sentimill.pipeline.read.inputs import is_clutter
 from sentimill.pipeline.read.pieces import Piece, Range, open_url
-from sentimill.pipeline.read.rows import read_times
+from sentimill.pipeline.read.rows import shown_order
 from sentimill.pipeline.read.streams import Allowance, Blocks
-from sentimill.pipeline.read.tables import parquet_pieces
+from sentimill.pipeline.read.tables import is_parquet, parquet_pieces
 from sentimill.pipeline.read.tally import ReadTally, cut_off
 from sentimill.pipeline.read.texts import text_pieces
-from sentimill.pipeline.read.workbooks import is_workbook, workbook_pieces
+from sentimill.pipeline.read.workbooks import OLD_WORKBOOK, is_workbook, workbook_pieces
 
 MAX_LAYERS = 5
 _PACKED = re.compile(r"\.(gz|tgz|bz2|xz|zstd?|zip|xlsx|ods|parquet|pq)$", re.IGNORECASE)
-# What lies beside posts in a folder or an account archive. Its other scripts hold likes and private messages.
+# What lies beside the posts in a folder or an archive.
 _BESIDE = re.compile(
     r"(^|/)((readme|licen[cs]e|changelog|citation|requirements|(md5|sha\d+)sums)(\.txt)?|thumbs\.db|desktop\.ini)$"
     r"|\.(md|rst|html?|css|pdf|docx?|pptx?|jpe?g|png|gif|svg|webp|ico|mp[34]|mov|ttf|woff2?|eot|py|r|ipynb|sh|ya?ml"
-    r"|toml|ini|crc|md5|sha256|sqlite|xml)$|(^|/)(?!(tweets?(-part\d+)?|\d{4}_\d\d)\.js$)[^/]*\.js$",
+    r"|toml|ini|crc|md5|sha256|sqlite|xml)$",
     re.IGNORECASE,
 )
+# An account archive's other scripts hold likes, private messages and its viewer.
+_POSTS_SCRIPT = re.compile(rb"\W*(window\.YTD\.(community_)?tweets?\.|Grailbird\.data\.tweets)|\s*[\[{]\s*[{\"]")
 
 
 @dataclass(frozen=True)
@@ -46,77 +49,85 @@ class Document:
         return self.place.size * (8 if _PACKED.search(self.name) else 1)
 
 
+Keep = Callable[[Piece], Piece]
 Part = Piece | Document | ReadTally  # a tally stands for what is known without any parsing
 
 
-def cut(document: Document, request: Request, keep: Callable[[Piece], Piece]) -> list[Part]:
-    """A document's parts in order. `keep` may put each piece's content elsewhere, so that memory stays flat."""
+def cut(document: Document, request: Request, keep: Keep = lambda piece: piece) -> Iterator[Part]:
+    """A document's parts in order. `keep` may put each piece's content elsewhere."""
     place = document.place
     try:
         with open_url(place.url) as file:
             file.seek(place.start)
             unpacker = _Unpacker(request, keep, Allowance.of(document.name, place.size, request.settings), file)
-            return unpacker.member(document.name, streams.read_blocks(file, place.size), place, document.named, 0)
+            yield from unpacker.member(document.name, streams.read_blocks(file, place.size), place, document.named, 0)
     except (FileNotFoundError, PermissionError) as error:
         raise InputError(store.redact(f"Cannot read {place.url}: {error}.")) from error
 
 
-def settle_dates(parts: Iterator[Piece | ReadTally], request: Request, keep: Callable[[Piece], Piece]) -> list[Part]:
+def settle_dates(parts: Iterator[Piece | ReadTally], request: Request, keep: Keep) -> Iterator[Part]:
     """Give all of one file's pieces the order of day and month that its first telling date shows."""
     order: str | None = request.settings.date_order
-    kept: list[Part] = []
+    waiting: list[Piece | ReadTally] = []
+    undecided = False
     for part in parts:
         if isinstance(part, Piece):
             if not order and part.layout.columns.open_dates:
-                for times in read_times(part.layout.parse(part), part.layout.columns, None):
-                    order = order or ("day-first" if times.day_first else "month-first" if times.month_first else None)
+                order = shown_order(part.layout.parse(part), part.layout.columns)
+                undecided = not order
             part = keep(part)
-        kept.append(part)
-    return [replace(part, order=order) if isinstance(part, Piece) else part for part in kept]
+        waiting.append(part)
+        if not undecided:
+            yield from (replace(one, order=order) if isinstance(one, Piece) else one for one in waiting)
+            waiting = []
+    yield from waiting
 
 
 @dataclass(frozen=True)
 class _Unpacker:
     request: Request
-    keep: Callable[[Piece], Piece]
+    keep: Keep
     allowance: Allowance
     file: IO[bytes]
 
-    def member(self, name: str, blocks: Blocks, place: Range | None, named: bool, layers: int) -> list[Part]:
-        if not named and _BESIDE.search(name):
-            return [ReadTally(left_out=(f"{name}, which is not a file of posts",))]
+    def member(self, name: str, blocks: Blocks, place: Range | None, named: bool, layers: int) -> Iterator[Part]:
         try:
-            return self._open(name, blocks, place, layers)
+            head, blocks = streams.peek(blocks) if name.endswith(".js") else (None, blocks)
+            if not named and (_BESIDE.search(name) or (head and not _POSTS_SCRIPT.match(head))):
+                raise NoPostsError(f"{name} is not a file of posts.")
+            yield from self._open(name, blocks, place, layers)
         except NoPostsError as error:
             if named:
                 raise InputError(str(error)) from None
-            return [ReadTally(left_out=(str(error),))]
+            yield ReadTally(left_out=(str(error),))
         except EOFError:
-            return [cut_off(name, 1)]
+            yield cut_off(name, 1)
         except (*streams.CORRUPT, pa.ArrowException, OSError) as error:
             if isinstance(error, OSError) and error.errno:  # the disk's or the network's fault, not the file's
                 raise
             raise corrupt(name, error) from error
 
-    def _open(self, name: str, blocks: Blocks, place: Range | None, layers: int) -> list[Part]:
+    def _open(self, name: str, blocks: Blocks, place: Range | None, layers: int) -> Iterator[Part]:
         if layers > MAX_LAYERS:
             raise InputError(f"{name} has archives nested deeper than the limit of {MAX_LAYERS}. Unpack it first.")
         head, blocks = streams.peek(blocks)
         url = place.url if place and not place.start else None  # it is a file of its own
+        settled = partial(settle_dates, request=self.request, keep=self.keep)
         if unpacked := streams.decompressor(head, blocks):
-            return self._open(name, streams.read_blocks(unpacked, None, self.allowance), None, layers + 1)
-        if archives.is_tar(head):
-            if url:
-                self.file.seek(0)
-            return self._members(name, archives.tar_members(self.file if url else blocks), url, layers)
-        if not (archives.is_zip(head) or head.startswith((b"PAR1\x15", b"PAR1\0", b"\xd0\xcf\x11\xe0"))):
-            return settle_dates(text_pieces(name, head, blocks, place, self.request), self.request, self.keep)
-        with self._seekable(blocks, url) as file:
-            if head.startswith(b"PAR1"):
-                return settle_dates(parquet_pieces(name, file, url, self.request), self.request, self.keep)
-            if is_workbook(head, file):
-                return settle_dates(workbook_pieces(name, file, self.allowance, self.request), self.request, self.keep)
-            return self._members(name, archives.zip_members(name, file, self.allowance), url, layers)
+            yield from self._open(name, streams.read_blocks(unpacked, None, self.allowance), None, layers + 1)
+        elif archives.is_tar(head):
+            yield from self._members(name, archives.tar_members(self.file if url else None, blocks), url, layers)
+        elif is_parquet(head):
+            with self._seekable(blocks, url) as file:
+                yield from settled(parquet_pieces(name, file, url, self.request))
+        elif archives.is_zip(head) or head.startswith(OLD_WORKBOOK):
+            with self._seekable(blocks, url) as file:
+                if is_workbook(head, file):
+                    yield from settled(workbook_pieces(name, file, self.allowance, self.request))
+                else:
+                    yield from self._members(name, archives.zip_members(name, file, self.allowance), url, layers)
+        else:
+            yield from settled(text_pieces(name, head, blocks, place, self.request))
 
     @contextmanager
     def _seekable(self, blocks: Blocks, url: str | None) -> Iterator[IO[bytes]]:
@@ -127,8 +138,7 @@ class _Unpacker:
             file.writelines(streams.Stream(blocks).blocks)
             yield file
 
-    def _members(self, name: str, members: Iterator[archives.Member], url: str | None, layers: int) -> list[Part]:
-        parts: list[Part] = []
+    def _members(self, name: str, members: Iterator[archives.Member], url: str | None, layers: int) -> Iterator[Part]:
         try:
             for member in members:
                 if is_clutter(member.name):
@@ -136,12 +146,11 @@ class _Unpacker:
                 inner = f"{name}/{member.name.removeprefix('./')}"
                 place = Range(url, *member.span) if url and member.span else None
                 if place and (small := Document(inner, place, False)).weight <= self.request.settings.split_bytes:
-                    parts.append(small)  # any worker can unpack it
+                    yield small  # any worker can unpack it
                 else:
-                    parts += self.member(inner, member.blocks, place, False, layers + 1)
+                    yield from self.member(inner, member.blocks, place, False, layers + 1)
         except EOFError:
-            parts.append(cut_off(name, 1))
-        return parts
+            yield cut_off(name, 1)
 
 
 def corrupt(name: str, error: Exception) -> InputError:

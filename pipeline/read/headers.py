@@ -23,7 +23,8 @@ class Header:
 
 
 def is_blank(row: Row) -> bool:
-    return not any(cell.strip() for cell in row)
+    """Empty, or the code fence around a table that was copied from a chat."""
+    return not any(map(str.strip, row)) or (len(row) == 1 and bool(re.fullmatch(r"```\w*\s*", row[0])))
 
 
 def filled_width(row: Row) -> int:
@@ -52,11 +53,13 @@ def find_header(rows: Sequence[Row], request: Request) -> Header | None:
     first = next(number for number in filled if len(rows[number]) == width)
     if filled_width(rows[first]) <= 1 < width:  # a title, padded to the table's width
         first = next((number for number in filled[:MAX_TITLE_ROWS] if filled_width(rows[number]) > 1), first)
-    score = (0, False, agreeing / len(filled) if width > 1 else 0.8)
+    agreement = agreeing / len(filled) if width > 1 else 0.8
     body = [rows[number] for number in filled if number >= first and len(rows[number]) == width]
     if len(body) > 1 and _is_header(body[0], body[1:]):
-        return _written(rows, first, score)
-    return Header(_names_by_content(body or [rows[first]], request), filled[0], (), score)
+        return _written(rows, first, (0, False, agreement))
+    names = _names_by_content(body or [rows[first]], request)
+    has_values = not {"id", "time", "label"}.isdisjoint(names) and agreement >= 0.5
+    return Header(names, filled[0], (), (0, False, agreement + has_values))
 
 
 def _written(rows: Sequence[Row], number: int, score: tuple[float, ...]) -> Header:
@@ -98,7 +101,7 @@ def _names_by_content(rows: Sequence[Row], request: Request) -> tuple[str, ...]:
         return SENTIMENT140_COLUMNS
     words = [words_per_value(column) for column in columns]
     name("text", [number for number, count in enumerate(words) if count >= max(1.5, max(words) / 2)])
-    name("label", where(_LABEL))
+    name("label", [n for n, column in enumerate(columns) if sum(map(_is_label, column)) > 0.6 * len(column)])
     name("time", [n for n in where(re.compile(r".*\D.*|1\d{9}")) if all(map(looks_like_date, columns[n]))])
     numbers = where(re.compile(r"'?\d+"))
     long = [number for number in numbers if min(map(len, columns[number])) > 14]
@@ -108,4 +111,5 @@ def _names_by_content(rows: Sequence[Row], request: Request) -> tuple[str, ...]:
     return tuple(names)
 
 
-_LABEL = re.compile(r"[-+]?[0-5](\.0)?|(pos|neg|neu)(itive|ative|tral)?|irrelevant|objective.*", re.IGNORECASE)
+def _is_label(cell: str) -> bool:
+    return bool(re.fullmatch(r"(?i)[-+]?[0-5](\.0)?|(pos|neg|neu)(itive|ative|tral)?|irrelevant|objective\S*", cell))

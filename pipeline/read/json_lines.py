@@ -142,7 +142,7 @@ _lenient = json.JSONDecoder(strict=False)
 
 
 def _loads(file: str, line: bytes) -> list[Any]:
-    """What msgspec rejects but people write: half a surrogate pair, NaN, a comma at the end, records without a break."""
+    """What msgspec rejects but people write: half a surrogate pair, NaN, a last comma, records without a break."""
     text, values, at = line.decode(errors="replace"), [], 0
     if text.lstrip().startswith(("//", "```")):
         return []

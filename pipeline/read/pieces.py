@@ -56,6 +56,11 @@ class Piece:
     place: Range | None = None  # where the same bytes lie in the input, if they do
     order: str | None = None  # of day and month
 
+    @property
+    def in_place(self) -> bool:
+        """Whether it can be read again straight from the input."""
+        return bool(self.place) or isinstance(self.content, RowGroups)
+
     def set_aside(self, url: str) -> "Piece":
         """The same piece, small enough to send: its content is left in the input, or else written to `url`."""
         if self.place:

@@ -114,7 +114,15 @@ def _row_ids(file: str, lines: Array) -> pa.Array:
     return pc.binary_join_element_wise(ids, further, ".", null_handling="skip")
 
 
-def read_times(rows: Rows, columns: Columns, order: str | None) -> list[Times]:
+def shown_order(rows: Rows, columns: Columns) -> str | None:
+    """The order of day and month, if some date here shows it."""
+    for times in _read_times(rows, columns, None):
+        if times.day_first or times.month_first:
+            return "day-first" if times.day_first else "month-first"
+    return None
+
+
+def _read_times(rows: Rows, columns: Columns, order: str | None) -> list[Times]:
     """The time fields in turn, as far as they are needed."""
     found, missing = [], np.ones(len(rows.lines), bool)
     for column in map(rows.field, columns.roles["time"]):
@@ -127,7 +135,7 @@ def read_times(rows: Rows, columns: Columns, order: str | None) -> list[Times]:
 def _times(file: str, rows: Rows, columns: Columns, order: str | None, request: Request) -> tuple[Array, Array]:
     """Microseconds, and the rows whose time was not understood."""
     micros = np.full(len(rows.lines), NONE)
-    for times in read_times(rows, columns, order):
+    for times in _read_times(rows, columns, order):
         micros = np.where(micros == NONE, times.micros, micros)
         against = times.month_first if order == "day-first" else times.day_first if order else None
         if request.wanted.times and (value := times.ambiguous or against):

@@ -1,9 +1,9 @@
 """Splits: the parts of the input that one task reads."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
 
 import msgspec
 import pyarrow as pa
@@ -35,16 +35,24 @@ class Split:
 
 
 def read_split(split: Split) -> Posts:
-    posts = join([posts for part in split.parts for posts in _read(part, split.request)], split.request.wanted)
+    posts = join(list(read_pieces(split)), split.request.wanted)
     check_part(posts.tally, split.request.settings)
     return posts
+
+
+def read_pieces(split: Split) -> Iterator[Posts]:
+    """The same posts a few megabytes at a time, however large the split."""
+    for part in split.parts:
+        for posts in _read(part, split.request):
+            check_part(posts.tally, split.request.settings)
+            yield posts
 
 
 def _read(part: Part, request: Request) -> Iterator[Posts]:
     if isinstance(part, ReadTally):
         yield Posts(request.wanted.schema.empty_table(), part)
     elif isinstance(part, Document):
-        for inner in cut(part, request, lambda piece: piece):
+        for inner in cut(part, request):
             yield from _read(inner, request)
     else:
         try:
@@ -63,19 +71,36 @@ def whole(file: InputFile) -> Document:
     return Document(file.name, Range(file.url, 0, file.size), file.named)
 
 
-def file_splits(file: InputFile, request: Request, work: str) -> list[Split]:
-    """Cut one file. What cannot be read again in place is written under `work`."""
-    key = _key([file], request)
-    numbers = count()
-    parts = cut(whole(file), request, lambda piece: piece.set_aside(f"{work}/{key}/{next(numbers)}"))
+def file_splits(file: InputFile, request: Request, work: str | None) -> list[Split]:
+    """Cut one file. What cannot be read again in place goes under `work`; without one, such a file stays whole."""
+    key, numbers = _key([file], request), count()
+
+    def keep(piece: Piece) -> Piece:
+        return piece.set_aside(f"{work}/{key}/{next(numbers)}") if work or piece.in_place else piece
+
+    parts = []
+    for part in cut(whole(file), request, keep):
+        if isinstance(part, Piece) and not (work or part.in_place):
+            return whole_file_splits([file], request)
+        parts.append(part)
     return _splits(key, parts, request)
 
 
-def small_file_splits(files: Sequence[InputFile], request: Request) -> list[Split]:
+def finished_splits(file: InputFile, request: Request, is_done: Callable[[str], bool]) -> list[Split]:
+    """Empty splits with the file's keys if all of them are done, so that it need not be cut again. Otherwise none."""
+    key, keys = _key([file], request), []
+    while is_done(following := _split_key(key, len(keys), last=False)):
+        keys.append(following)
+    last = _split_key(key, len(keys), last=True)
+    return [Split(one, (), request) for one in (*keys, last)] if is_done(last) else []
+
+
+def whole_file_splits(files: Sequence[InputFile], request: Request) -> list[Split]:
     """Batches of files that are not opened until they are read."""
-    by_document = {whole(file): file for file in files}
-    batches = _batches(by_document, request)
-    return [Split(_key([by_document[part] for part in batch], request), batch, request) for batch in batches]  # type: ignore[index]
+    splits, rest = [], iter(files)
+    for batch in _batches(map(whole, files), request):
+        splits.append(Split(_key(list(islice(rest, len(batch))), request), batch, request))
+    return splits
 
 
 def table_splits(table: pa.Table, name: str, request: Request, work: str | None) -> list[Split]:
@@ -90,7 +115,7 @@ def table_splits(table: pa.Table, name: str, request: Request, work: str | None)
         return piece.set_aside(f"{work}/{name}/{content.hexdigest()[:20]}")
 
     pieces = table_pieces(name, table_layout(name, "table", table, request), table, 1, request)
-    parts = settle_dates(pieces, request, keep if work else lambda piece: piece)
+    parts = list(settle_dates(pieces, request, keep if work else lambda piece: piece))
     return _splits(store.fingerprint(name, content.hexdigest(), request), parts, request)
 
 
@@ -98,10 +123,13 @@ def _key(files: Sequence[InputFile], request: Request) -> str:
     return store.fingerprint([(file.name, file.fingerprint, file.named) for file in files], request)
 
 
+def _split_key(key: str, number: int, *, last: bool) -> str:
+    return store.fingerprint(key, number, last)
+
+
 def _splits(key: str, parts: Iterable[Part], request: Request) -> list[Split]:
-    return [
-        Split(store.fingerprint(key, number), batch, request) for number, batch in enumerate(_batches(parts, request))
-    ]
+    batches = list(_batches(parts, request)) or [()]
+    return [Split(_split_key(key, at, last=at == len(batches) - 1), batch, request) for at, batch in enumerate(batches)]
 
 
 def _batches(parts: Iterable[Part], request: Request) -> Iterator[tuple[Part, ...]]:

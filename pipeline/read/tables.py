@@ -92,6 +92,10 @@ def table_pieces(name: str, layout: TableLayout, table: pa.Table, line: int, req
         yield Piece(name, layout, part, line + start, max(part.nbytes, _LEAST_ROW_BYTES * len(part)))
 
 
+def is_parquet(head: bytes) -> bool:
+    return head.startswith(b"PAR1") and head[4:5] < b" " and head[4:5] not in (b"\t", b"\n", b"\r")
+
+
 def parquet_pieces(name: str, file: IO[bytes], url: str | None, request: Request) -> Iterator[Piece]:
     """Row groups stay where they are, unless one is too large for a split or the file has no `url` of its own."""
     parquet = pq.ParquetFile(file, buffer_size=MIB, pre_buffer=False)

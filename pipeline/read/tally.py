@@ -43,7 +43,7 @@ class ReadTally(msgspec.Struct, frozen=True):
     left_out: tuple[str, ...] = ()  # for each file of a folder or archive that holds no posts: its name, and why
     formats: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()  # the input's own names
-    roles: tuple[str, ...] = ()  # such as "text: full_text"
+    roles: tuple[str, ...] = ()  # such as "text: full_text", for each field in use
     wanted: tuple[str, ...] = ()  # the columns that were asked for by name
     found: tuple[str, ...] = ()  # and those of them that some file has
 
@@ -104,7 +104,7 @@ def check_whole(tally: ReadTally, settings: ReadSettings) -> None:
 
 def cautions(tally: ReadTally) -> list[str]:
     """What the user should be told about an input that was read."""
-    lines = [*_first(tally.warnings), *_first([f"Left out {note}" for note in tally.left_out])]
+    lines = [*_first(tally.warnings), *_first([f"Left out: {note}" for note in tally.left_out])]
     if tally.unreadable:
         lines.append(f"Skipped {tally.unreadable:,} unreadable of {tally.records:,} records:")
         lines[-1] += "".join(f"\n  {damage}" for damage in tally.damage[:5])

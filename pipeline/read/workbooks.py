@@ -17,6 +17,8 @@ from sentimill.pipeline.read.tables import LINE, TableLayout, table_pieces
 from sentimill.pipeline.read.tally import ReadTally
 from sentimill.pipeline.read.values import spell
 
+OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"  # how an .xls starts, and an encrypted .xlsx
+
 
 def is_workbook(head: bytes, file: IO[bytes]) -> bool:
     if not zipfile.is_zipfile(file):
