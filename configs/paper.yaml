@@ -17,6 +17,7 @@ features:
   bigram_buckets: 3500000
 seeds:
   agreement: true
+  lexicon: false
   beside_given: false
 learning:
   threshold: 0.9

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from msgspec import structs
+
 from sentimill.flows import tasks
 from sentimill.flows.corpus import Corpus
 from sentimill.flows.job import Job
@@ -13,15 +15,18 @@ from sentimill.flows.training import cast, learnable_classes, training_parts
 from sentimill.pipeline.learn.choice import Choice, choose, plan_lanes
 from sentimill.pipeline.learn.head import fixed_head
 from sentimill.pipeline.learn.lanes import lane_for, view_names
+from sentimill.pipeline.learn.lessons import Guesses
 from sentimill.pipeline.learn.rounds import Joined, Outcome
-from sentimill.pipeline.learn.smoothing import smooth
+from sentimill.pipeline.learn.smoothing import Weights, smooth
 from sentimill.pipeline.learn.strongest import strongest_words
 from sentimill.pipeline.model import Card, Model
 from sentimill.pipeline.report.record import Word
+from sentimill.pipeline.seeds.classes import NEGATIVE, NEUTRAL, POSITIVE
 from sentimill.pipeline.seeds.given import Given
 from sentimill.pipeline.seeds.roles import Roles
 from sentimill.pipeline.shard import Part
 
+POLAR, THREE = (NEGATIVE, POSITIVE), (NEGATIVE, NEUTRAL, POSITIVE)
 NAMED_FROM = 4  # shards; each spells its own commonest words
 
 
@@ -45,43 +50,67 @@ class Fitted:
     origins: Origins
     outcomes: list[Outcome]
     words: dict[str, list[Word]]
+    lessons: str | None = None  # the URL of the given labels' `Lessons`, where a head was fitted
+    guesses: Guesses | None = None
 
 
 def fit(job: Job, corpus: Corpus, given: Given | None, settings: Settings, folder: str) -> Fitted:
     """The model is saved in `folder`."""
     learning, parts = settings.learning, training_parts(corpus, given)
     training = cast(job, corpus, given, settings)
-    classes = learnable_classes(training.census())
-    learner = new_learner(job, training, plan_lanes(learning, settings.seeds.holdout, bool(given)), classes, learning)
+    census = training.census()
+    classes = learnable_classes(census)
+    # Under a head the rounds learn polarity alone. A few given labels add little to many seeds, and serve better
+    # as judges of the rounds and teachers of the head.
+    learnt = POLAR if learning.head else classes
+    teach = bool(not learning.head or census.given[list(POLAR)].min() >= census.seeds[list(POLAR)].min())
+    lanes = plan_lanes(learning, settings.seeds.holdout, bool(given), teach)
+    learner = new_learner(job, training, lanes, learnt, learning, teach)
     outcomes = learn(job, learner, parts)
-    choice = choose(learner.lanes, outcomes, learning)
+    choice = choose(lanes, outcomes, learning)
+    origins = Origins(learner, choice)
 
     # The final model also trains on what was held out.
-    whole = new_learner(job, training, [replace(lane_for(choice.method, learning), rounds=0)], classes, learning)
+    whole = new_learner(job, training, [replace(lane_for(choice.method, learning), rounds=0)], learnt, learning, teach)
     start(job, whole, tasks.batches(parts, tasks.threads(job.client)), "recount")
     card = Card(
-        classes=classes,
-        learnt_classes=classes,
+        classes=THREE if learning.neutral and learning.head else classes,
+        learnt_classes=learnt,
         method=choice.method,
         round=choice.round,
         views=view_names([choice.method], learning),
-        head=fixed_head(len(classes)) if learning.head else None,
+        head=None,
         learning=learning,
         posts=settings.posts,
         text=corpus.text,
     )
-    origins = Origins(learner, choice)
+    lessons, guesses = None, None
+    if learning.head and census.given.any():
+        from sentimill.flows.tuning import fit_head  # imports scikit-learn
+
+        lessons = f"{learner.folder}/lessons"
+        head, guesses = fit_head(job, learner, card, classes, parts, lessons)
+        card = structs.replace(card, head=head)
+    elif learning.head:
+        card = structs.replace(card, head=fixed_head(len(card.classes)))
     with job.stage("model") as stage:
         largest = sorted(parts, key=len)[-NAMED_FROM:]
-        words = tasks.alone(job.client, stage, "model", partial(_save, card, whole, origins, largest, folder))
+        words = tasks.alone(job.client, stage, "model", partial(_save, card, whole, origins, largest, lessons, folder))
         stage.note(f"{choice.method}, round {choice.round}")
-    return Fitted(card, origins, outcomes, words)
+    return Fitted(card, origins, outcomes, words, lessons, guesses)
 
 
-def _save(card: Card, whole: Learner, origins: Origins, parts: Sequence[Part], folder: str) -> dict[str, list[Word]]:
+def _save(
+    card: Card, whole: Learner, origins: Origins, parts: Sequence[Part], lessons: str | None, folder: str
+) -> dict[str, list[Word]]:
     taught = origins.learner.taught(origins.choice.round)
     taught = taught and taught.only(origins.choice.lane, len(card.views))
-    model = Model(card, whole.training.vocabulary, smooth(whole.course, *whole.labelled(), taught))
+    model = Model(
+        card,
+        whole.training.vocabulary,
+        smooth(whole.course, *whole.labelled(), taught),
+        Weights.load(f"{lessons}-words") if lessons else None,
+    )
     model.save(folder)
     whole.weights(0).save(f"{folder}/seeds-only.arrow")
     return strongest_words(model, {key: name for part in parts for key, name in part.names().items()})

@@ -11,6 +11,7 @@ from sentimill.flows import tasks
 from sentimill.flows.job import Job
 from sentimill.flows.training import Training
 from sentimill.pipeline import store
+from sentimill.pipeline.learn.choice import hopeful
 from sentimill.pipeline.learn.counts import Counts, count_labelled
 from sentimill.pipeline.learn.lanes import GIVEN, SEED, Course, Lane, view_names
 from sentimill.pipeline.learn.rounds import Joined, Outcome, Played, carry, play_round, run_rounds
@@ -27,7 +28,7 @@ class Learner:
     training: Training
     lanes: tuple[Lane, ...]
     classes: tuple[int, ...]
-    roles: tuple[int, ...]  # those of SEED and GIVEN that some post has
+    roles: tuple[int, ...]  # those of SEED and GIVEN that some post has, and that teach
     settings: LearningSettings
     count_type: str
 
@@ -58,11 +59,16 @@ class Learner:
 
 
 def new_learner(
-    job: Job, training: Training, lanes: Sequence[Lane], classes: tuple[int, ...], settings: LearningSettings
+    job: Job,
+    training: Training,
+    lanes: Sequence[Lane],
+    classes: tuple[int, ...],
+    settings: LearningSettings,
+    given_teach: bool = True,
 ) -> Learner:
     census = training.census()
-    roles = tuple(role for role, posts in ((SEED, census.seeds), (GIVEN, census.given)) if posts.any())
-    folder = job.place("rounds", training.folder.rpartition("/")[2], lanes, classes, settings)
+    roles = tuple(role for role, posts in ((SEED, census.seeds), (GIVEN, census.given * given_teach)) if posts.any())
+    folder = job.place("rounds", training.folder.rpartition("/")[2], lanes, classes, settings, roles)
     # Half the bytes to add and to move, unless a count could overflow.
     count_type = "int32" if census.left[0, 1] < 2**30 else "int64"
     return Learner(folder, training, tuple(lanes), classes, roles, settings, count_type)
@@ -84,7 +90,7 @@ def learn(job: Job, learner: Learner, parts: Sequence[Part]) -> list[Outcome]:
                 stage.note(_describe(learner.lanes, outcome))
         return outcome
 
-    return run_rounds(play)
+    return run_rounds(play, partial(hopeful, learner.lanes, learner.settings))
 
 
 def start(job: Job, learner: Learner, batches: Sequence[Sequence[Part]], name: str) -> None:

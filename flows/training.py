@@ -1,7 +1,7 @@
 """From a prepared corpus to what learning needs: its vocabulary, and each post's role."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial, reduce
 from operator import add
 
@@ -17,6 +17,7 @@ from sentimill.pipeline.learn.lanes import Examples
 from sentimill.pipeline.seeds.classes import CLASSES, NEGATIVE, NEUTRAL, POSITIVE
 from sentimill.pipeline.seeds.given import Given
 from sentimill.pipeline.seeds.roles import Casting, Census, Roles, assign, may_train
+from sentimill.pipeline.seeds.weak import FEW_SEEDS, lexicon_covers
 from sentimill.pipeline.settings import PostSettings
 from sentimill.pipeline.shard import Part
 from sentimill.pipeline.text.scan import scanner
@@ -65,8 +66,15 @@ def cast(job: Job, corpus: Corpus, given: Given | None, settings: Settings) -> T
     with job.stage("seeds") as stage:
         sparse = posts * corpus.words < 4 * settings.features.bigram_buckets * corpus.tally.records
         casting = Casting(settings.posts, settings.seeds, corpus.text, given, list_bigrams=sparse)
-        work, finish_cast = partial(_assign, training, words, casting), partial(_close, training, words)
-        stage.note(tasks.total(job.client, stage, "seeds", work, batches, finish_cast))
+        work, finish_cast = partial(_assign, training, words), partial(_close, training, words)
+        may_widen = with_lexicon and settings.seeds.lexicon and (given is None or settings.seeds.beside_given)
+        # Only the whole corpus can tell that markers are scarce, so then the roles are cast a second time.
+        for lexicon_seeds in (False, True):
+            cast_one = partial(work, replace(casting, lexicon_seeds=lexicon_seeds))
+            close = partial(finish_cast, may_widen and not lexicon_seeds)
+            if note := tasks.total(job.client, stage, "seeds", cast_one, batches, close):
+                stage.note(note)
+                break
     return training
 
 
@@ -113,8 +121,12 @@ def _assign(training: Training, words: str, casting: Casting, parts: Sequence[Pa
     return reduce(add, map(one, parts))
 
 
-def _close(training: Training, words: str, census: Census) -> str:
+def _close(training: Training, words: str, may_widen: bool, census: Census) -> str | None:
+    """None, and nothing saved, where the lexicon should add seeds."""
     vocabulary = _vocabulary(words)
+    scarce = census.seeds[[NEGATIVE, POSITIVE]].min() < FEW_SEEDS and census.pool
+    if may_widen and scarce and lexicon_covers(vocabulary.frequency, vocabulary.valence):
+        return None
     store.write_arrays(f"{training.folder}/vocabulary", vocabulary.with_bigrams(census.bigrams).arrays())
     census.closed(vocabulary).save(f"{training.folder}/census")
     given = f", {census.given.sum():,} given" if census.given.any() else ""

@@ -12,7 +12,7 @@ import pyarrow as pa
 from sentimill.pipeline import store
 from sentimill.pipeline.learn import bayes
 from sentimill.pipeline.learn.counts import blocks
-from sentimill.pipeline.learn.head import Head, evidence
+from sentimill.pipeline.learn.head import Head, damping, evidence
 from sentimill.pipeline.learn.lanes import Course, lane_for
 from sentimill.pipeline.learn.rounds import lane_odds, view_odds
 from sentimill.pipeline.learn.smoothing import Weights
@@ -74,6 +74,7 @@ class Model:
     card: Card
     vocabulary: Vocabulary
     weights: Weights  # of one lane
+    word_weights: Weights | None = None  # a fitted head's, over the same views
     needs_text = False
 
     @cached_property
@@ -84,12 +85,13 @@ class Model:
 
     def judge(self, words: Words, texts: pa.ChunkedArray | None = None) -> Judgement:
         card = self.card
-        lengths, views = self.score(words)
+        lengths, views, from_words = self.score(words)
         odds = lane_odds(self.course, self.weights, views)[:, 0]
         known = lengths > 0
         if card.head:
-            facts = evidence(odds, [view[:, 0] for view in views], words, scanner(card.text).marker_signs)
-            odds = card.head.odds(facts)
+            odds = card.head.odds(evidence(odds[:, 0], lengths, words, scanner(card.text).marker_signs))
+            if self.word_weights:
+                odds = odds + from_words * damping(lengths)[:, None]
             known |= words.marker_starts[1:] > words.marker_starts[:-1]
         skipped = np.where(known, np.int8(KEPT), np.int8(NO_KNOWN_WORDS))
         if card.posts.short == "skip":
@@ -100,8 +102,17 @@ class Model:
                 votes[name] = np.array(card.learnt_classes, np.int8)[bayes.decide(view + prior)[0][:, 0]]
         return Judgement(bayes.probabilities(odds), np.where(words.skipped, words.skipped, skipped), votes)
 
-    def score(self, words: Words) -> tuple[Array, list[Array]]:
-        """Each post's number of known words, and each view's log-odds [post, 1, class - 1] without the prior."""
+    def evidence(self, words: Words) -> Array:
+        """[post, EVIDENCE]: what the head is shown."""
+        lengths, views, _ = self.score(words)
+        odds = lane_odds(self.course, self.weights, views)[:, 0, -1]
+        return evidence(odds, lengths, words, scanner(self.card.text).marker_signs)
+
+    def score(self, words: Words) -> tuple[Array, list[Array], Array]:
+        """Each post's number of known words, each view's log-odds [post, 1, class - 1] without the prior, and the
+        sum of the head's word weights [post, class - 1].
+        """
+        from_words = np.zeros((len(words), len(self.card.classes) - 1))
         lengths = np.empty(len(words), np.int64)
         views = [np.empty((len(words), *prior.shape)) for prior in self.weights.priors]
         for rows in blocks(np.arange(len(words))):
@@ -110,18 +121,24 @@ class Model:
             lengths[block] = np.diff(matrices[0].starts)
             for view, odds in zip(views, view_odds(matrices, self.weights), strict=True):
                 view[block] = odds
-        return lengths, views
+            if self.word_weights:
+                from_words[block] = np.sum(view_odds(matrices, self.word_weights), axis=0)[:, 0]
+        return lengths, views, from_words
 
     def save(self, folder: str) -> None:
         store.write_arrays(f"{folder}/vocabulary.arrow", self.vocabulary.arrays())
         self.weights.save(f"{folder}/weights.arrow")
+        if self.word_weights:
+            self.word_weights.save(f"{folder}/word-weights.arrow")
         store.write_bytes(f"{folder}/model.json", msgspec.json.encode(self.card))
 
     @classmethod
     def load(cls, folder: str, weights: str = "weights") -> Self:
         """`weights="seeds-only"` gives the same model before any round."""
         vocabulary = Vocabulary.of(store.read_arrays(f"{folder}/vocabulary.arrow"))
-        return cls(read_card(folder), vocabulary, Weights.load(f"{folder}/{weights}.arrow"))
+        card = read_card(folder)
+        word_weights = Weights.load(f"{folder}/word-weights.arrow") if card.head and card.head.fitted else None
+        return cls(card, vocabulary, Weights.load(f"{folder}/{weights}.arrow"), word_weights)
 
 
 def read_card(folder: str) -> Card:

@@ -31,6 +31,9 @@ class FeatureSettings(Section, frozen=True):
 
 class SeedSettings(Section, frozen=True):
     agreement: Annotated[bool, Meta(description="A marker makes a seed only if SentiWordNet agrees.")] = False
+    lexicon: Annotated[
+        bool, Meta(description="Where a class has under 100 seeds, posts with a clear lexicon score are seeds too.")
+    ] = True
     beside_given: Annotated[
         bool, Meta(description="Use seeds beside given labels. `false` puts given labels in their place.")
     ] = True
@@ -41,6 +44,12 @@ class SeedSettings(Section, frozen=True):
     label_share: Annotated[
         float, Meta(gt=0, le=1, description="Use this share of `--label-column`; the other posts join the pool.")
     ] = 1.0
+    random_sample: Annotated[
+        bool,
+        Meta(
+            description="You vouch that the posts with given labels were drawn at random, so they correct the shares."
+        ),
+    ] = False
     holdout: Annotated[
         float,
         Meta(ge=0, le=0.5, description="The share of seeds held out: half to choose a model, half to report on."),
@@ -65,7 +74,7 @@ class LearningSettings(Section, frozen=True):
     ] = 0.5
     smoothing: Annotated[
         Literal["corpus", "add-one"],
-        Meta(description="`corpus` pulls each class toward a word's overall frequency, tilted by the lexicon."),
+        Meta(description="`corpus` evens out the classes, starts from the lexicon and drops faint weights."),
     ] = "corpus"
     priors: Annotated[
         Literal["equal", "data"], Meta(description="Equally likely classes, or their shares of the training set.")
@@ -77,7 +86,12 @@ class LearningSettings(Section, frozen=True):
         Literal["best", "last"], Meta(description="Label with the best round on held-out labels, or with the last.")
     ] = "best"
     head: Annotated[
-        bool, Meta(description="Weigh markers and the lexicon into predictions. `false` is Naive Bayes alone.")
+        bool,
+        Meta(description="Use the lexicon in rounds, and end with a head. `false` is Naive Bayes alone."),
     ] = True
     neutral: Annotated[bool, Meta(description="Three classes even without neutral given labels.")] = False
     random_seed: Annotated[int, Meta(ge=0, lt=2**32, description="Decides every split and draw.")] = 0
+
+    def __post_init__(self) -> None:
+        if self.neutral and not self.head:
+            raise ValueError("Naive Bayes alone cannot find neutral posts: drop --neutral, or set learning.head=true")

@@ -1,15 +1,24 @@
-"""The last step of a prediction: a linear model over the little that is known of each post."""
+"""The last step of a prediction: a linear model over the little that is known of each post.
 
-from collections.abc import Sequence
+Without given labels its coefficients are the constants below, which were rounded from fits to development data.
+"""
+
+from typing import Self
 
 import numpy as np
 from msgspec import Struct
 
-from sentimill.pipeline.seeds.weak import marker_counts
+from sentimill.pipeline.seeds.weak import lexicon_score, marker_counts
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.words import Words
 
-MARKER_ODDS = 2.0
+# The verdict sums Naive Bayes, the lexicon and the markers. The other columns let a head reweigh them.
+EVIDENCE = ("verdict", "positive valence", "negative valence", "negative marker", "positive marker")
+MARKER_ODDS = (-6.0, 5.0)
+SLOPE, BIAS = 0.3, 0.15  # words are not independent, so the verdict is about three times too sure
+# Neutral's log-odds lie midway between the other two, plus a lead that every sign of feeling wears down.
+NEUTRAL_LEAD, NEUTRAL_WEIGHTS = 1.15, (0.0, -0.22, -0.28, -0.8, -0.5)
+POST_LENGTH = 25  # words
 
 
 class Head(Struct, frozen=True):
@@ -17,20 +26,39 @@ class Head(Struct, frozen=True):
 
     weights: list[list[float]]  # [evidence, class - 1]
     bias: list[float]
+    fitted: bool = False  # to given labels; the model then has a weight for each word too
 
     def odds(self, evidence: Array) -> Array:
         # Not a matrix product: BLAS rounds differently for different numbers of rows.
-        return sum(
-            (column[:, None] * row for column, row in zip(evidence.T, self.weights, strict=True)), np.array(self.bias)
-        )
+        odds = np.tile(np.array(self.bias)[:, None], len(evidence))
+        for column, row in zip(evidence.T, self.weights, strict=True):
+            for total, weight in zip(odds, row, strict=True):
+                if weight:
+                    total += weight * column
+        return odds.T
 
-
-def evidence(odds: Array, views: Sequence[Array], words: Words, marker_signs: Array) -> Array:
-    """[post, evidence], from a lane's log-odds [post, class - 1] and each of its views'."""
-    return np.column_stack([odds, np.minimum(marker_counts(words, marker_signs), 1)])
+    def with_neutral(self) -> Self:
+        """Three classes from two."""
+        weights = [[polar / 2 + own, polar] for (polar,), own in zip(self.weights, NEUTRAL_WEIGHTS, strict=True)]
+        return type(self)(weights, [self.bias[0] / 2 + NEUTRAL_LEAD, self.bias[0]], self.fitted)
 
 
 def fixed_head(classes: int) -> Head:
-    """For a run with no given labels to fit one on."""
-    toward_positive = np.arange(1, classes) / (classes - 1) * MARKER_ODDS
-    return Head(np.vstack([np.eye(classes - 1), -toward_positive, toward_positive]).tolist(), [0.0] * (classes - 1))
+    """For a run with no given labels, and as the start of a fit to them."""
+    head = Head([[SLOPE * (name == "verdict")] for name in EVIDENCE], [BIAS])
+    return head if classes == 2 else head.with_neutral()
+
+
+def damping(lengths: Array) -> Array:
+    """Sums over a text longer than a post are scaled down, or every review would be certain."""
+    return np.sqrt(POST_LENGTH / np.maximum(lengths, POST_LENGTH))
+
+
+def evidence(
+    odds: Array, lengths: Array, words: Words, marker_signs: Array, rows: Array | slice = slice(None)
+) -> Array:
+    """[post, EVIDENCE] for `rows`, given their Naive Bayes log-odds of positive and their numbers of known words."""
+    scale, valence = damping(lengths), words.valence[rows]
+    negative, positive = (marker_counts(words, marker_signs)[rows] > 0).T
+    verdict = (odds + lexicon_score(valence)) * scale + MARKER_ODDS[0] * negative + MARKER_ODDS[1] * positive
+    return np.stack([verdict, valence[:, 0] * scale, valence[:, 1] * scale, negative, positive]).T

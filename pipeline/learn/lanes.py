@@ -70,6 +70,7 @@ class Examples:
     sentiment: Array  # of seeds and given labels
     draw: Array  # a hash that copies of a text share
     matrices: Callable[[Array, Sequence[str]], list[Matrix]]  # (rows, names of views)
+    lexicon: Array | None = None  # each post's score, unless the lexicon does not know the language
 
 
 def view_names(methods: Sequence[str], settings: LearningSettings) -> tuple[str, ...]:

@@ -16,7 +16,8 @@ from sentimill.pipeline.learn import bayes
 from sentimill.pipeline.learn.counts import Counts, blocks, class_numbers, class_totals, count_labelled
 from sentimill.pipeline.learn.lanes import ECHO, GIVEN, POOL, SEED, Course, Examples, held_out, within_share
 from sentimill.pipeline.learn.smoothing import Weights, smooth
-from sentimill.pipeline.seeds.classes import NONE
+from sentimill.pipeline.seeds.classes import NEGATIVE, NONE, POSITIVE
+from sentimill.pipeline.seeds.weak import leaning
 from sentimill.pipeline.store import Array
 
 CHOOSE, REPORT = 0, 1  # the two halves of what is held out
@@ -79,6 +80,13 @@ def lane_odds(course: Course, weights: Weights, odds: Sequence[Array]) -> Array:
     return total
 
 
+def lexicon_odds(course: Course, examples: Examples, rows: Array) -> Array | None:
+    """[post, 1, 1]: what the lexicon adds to every verdict, if it guides this course."""
+    if examples.lexicon is None or not course.settings.head or course.classes != (NEGATIVE, POSITIVE):
+        return None
+    return examples.lexicon[rows, None, None]
+
+
 def evaluate(course: Course, weights: Weights, examples: Examples, outcome: Outcome) -> None:
     """Add how each lane, and each of its views alone, does on the posts that it holds out."""
     kinds = len(course.classes)
@@ -91,7 +99,8 @@ def evaluate(course: Course, weights: Weights, examples: Examples, outcome: Outc
         cell = (half * kinds + class_numbers(course, examples.sentiment[rows])) * kinds
         posts, lanes = np.nonzero(tests[chosen])
         members = (view + prior for view, prior in zip(odds, weights.priors, strict=True))
-        for judge, verdict in enumerate((lane_odds(course, weights, odds), *members)):
+        whole = _plus(lane_odds(course, weights, odds), lexicon_odds(course, examples, rows))
+        for judge, verdict in enumerate((whole, *members)):
             cells = lanes * 2 * kinds**2 + cell[posts] + bayes.decide(verdict[posts, lanes])[0]
             found = outcome.confusion[:, judge]
             found += np.bincount(cells, minlength=found.size).reshape(found.shape)
@@ -110,7 +119,7 @@ def play_round(
         waiting &= joined.round == 0
     for rows in blocks(np.flatnonzero(waiting.any(axis=1))):
         matrices = examples.matrices(rows, [view.name for view in course.views])
-        label, lessons = _lessons(course, weights, view_odds(matrices, weights))
+        label, lessons = _lessons(course, weights, view_odds(matrices, weights), lexicon_odds(course, examples, rows))
         offered = waiting[rows]
         counted = offered & (examples.role[rows] == POOL)[:, None]
         for view, (matrix, lesson) in enumerate(zip(matrices, lessons, strict=True)):
@@ -123,18 +132,31 @@ def play_round(
             joined.label[rows] = np.where(joins, label, joined.label[rows])
 
 
-def _lessons(course: Course, weights: Weights, odds: Sequence[Array]) -> tuple[Array, list[Array]]:
+def _lessons(
+    course: Course, weights: Weights, odds: Sequence[Array], lexicon: Array | None
+) -> tuple[Array, list[Array]]:
     """The class under which each post joins each lane, and the class that each view is taught; -1 for none."""
     threshold, co_training = course.each("threshold"), course.co_training
-    best, confidence = bayes.decide(lane_odds(course, weights, odds))
-    label = np.where(confidence >= threshold, best, NO_CLASS)
+    best, confidence = bayes.decide(_plus(lane_odds(course, weights, odds), lexicon))
+    # Left to itself, Naive Bayes drifts toward telling topics or languages apart. So the lexicon must agree.
+    allowed = None if lexicon is None else class_numbers(course, leaning(lexicon[:, 0]))
+
+    def confident(vote: Array, confidence: Array, threshold: Array) -> Array:
+        sure = confidence >= threshold
+        return np.where(sure if allowed is None else sure & (vote == allowed), vote, NO_CLASS)
+
+    label = confident(best, confidence, threshold)
     lessons = [np.where(weight > 0, label, NO_CLASS) for weight in course.view_weights]
     if co_training.any():
         for teacher in (0, 1):
-            vote, confidence = bayes.decide((odds[teacher] + weights.priors[teacher])[:, co_training])
-            lessons[1 - teacher][:, co_training] = np.where(confidence >= threshold[co_training], vote, NO_CLASS)
+            verdict = _plus((odds[teacher] + weights.priors[teacher])[:, co_training], lexicon)
+            lessons[1 - teacher][:, co_training] = confident(*bayes.decide(verdict), threshold[co_training])
         label = np.where((lessons[0] >= 0) | (lessons[1] >= 0), best, NO_CLASS)
     return label, lessons
+
+
+def _plus(odds: Array, lexicon: Array | None) -> Array:
+    return odds if lexicon is None else odds + lexicon
 
 
 def carry(course: Course, before: Counts | None, new: Counts) -> Counts:
@@ -142,10 +164,15 @@ def carry(course: Course, before: Counts | None, new: Counts) -> Counts:
     return new if before is None or course.settings.relabel else before + new
 
 
-def run_rounds(play: Callable[[int], Outcome]) -> list[Outcome]:
-    """Call `play` for round 1, 2, ... until nothing joins any lane. Outcome n holds the scores of round n's model."""
+def run_rounds(
+    play: Callable[[int], Outcome], hopeful: Callable[[Sequence[Outcome]], bool] | None = None
+) -> list[Outcome]:
+    """Call `play` for round 1, 2, ... until nothing joins any lane, or the outcomes so far are not `hopeful`.
+
+    Outcome n holds the scores of round n's model.
+    """
     outcomes = [play(1)]
-    while outcomes[-1].joined.any():
+    while outcomes[-1].joined.any() and (hopeful is None or hopeful(outcomes)):
         outcomes.append(play(len(outcomes) + 1))
     return outcomes
 

@@ -6,6 +6,7 @@ from operator import add
 from typing import Self
 
 import numpy as np
+from numba import njit
 
 from sentimill.pipeline import store
 from sentimill.pipeline.learn import bayes
@@ -14,8 +15,10 @@ from sentimill.pipeline.learn.lanes import Course, View
 from sentimill.pipeline.seeds.classes import NEUTRAL
 from sentimill.pipeline.store import Array
 
-STRENGTH = 10.0  # how many sightings of a word the pull toward its overall frequency is worth
-LEXICON_TILT = 0.5  # log-odds for each point of valence
+PSEUDO_COUNT = 3.5
+LEXICON_TILT = 0.25  # in log pseudo-counts, for each point of valence
+FAINT = 0.175  # so much is taken off each class's lead: faint weights are mostly a matter of topic and style
+TAUGHT_WEIGHT = 0.6
 
 
 @dataclass(frozen=True)
@@ -34,19 +37,66 @@ class Weights:
 
 def smooth(course: Course, seeds: Counts | None, given: Counts | None, taught: Counts | None) -> Weights:
     """`taught` holds the pool posts that the lanes labelled themselves. A source with no posts may be None."""
-    counts = reduce(add, (source for source in (seeds, given, taught) if source is not None))
-    views = zip(course.views, counts.features, strict=True)
+    labelled = [source for source in (seeds, given) if source is not None]
+    sources = labelled if taught is None else [*labelled, taught]
     if course.settings.smoothing == "add-one":
+        views = zip(course.views, reduce(add, sources).features, strict=True)
         features = tuple(bayes.add_one(seen, view.buckets) for view, seen in views)
     else:
-        features = tuple(_toward_corpus(course, view, seen) for view, seen in views)
-    priors = bayes.log_priors(counts.posts)
+        views = zip(course.views, reduce(add, labelled).features, strict=True)
+        features = tuple(
+            _toward_corpus(course, view, seen, taught and taught.features[index])
+            for index, (view, seen) in enumerate(views)
+        )
+    priors = bayes.log_priors(sum(source.posts for source in sources))
     return Weights(features, priors if course.settings.priors == "data" else np.zeros_like(priors))
 
 
-def _toward_corpus(course: Course, view: View, counts: Array) -> Array:
-    totals = counts.sum(axis=0) + 1.0
-    balanced = counts * (totals.min(axis=1, keepdims=True) / totals)
-    tilt = 0 if view.valence is None else view.valence[:, None, None] * (np.array(course.classes) - NEUTRAL)
-    logs = np.log(balanced + STRENGTH * np.exp(LEXICON_TILT / 2 * tilt))
-    return np.ascontiguousarray(logs[..., 1:] - logs[..., :1])
+def _toward_corpus(course: Course, view: View, labelled: Array, taught: Array | None) -> Array:
+    """The pool is a second opinion beside the labelled posts. Were their counts merged, it would drown them."""
+    weights, none = np.zeros((*labelled.shape[:2], labelled.shape[2] - 1)), np.zeros(len(labelled))
+    tilts = LEXICON_TILT * (np.array(course.classes) - NEUTRAL)
+    _add_opinion(_fixed(labelled), _fixed(none if view.valence is None else view.valence), tilts, 1.0, weights)
+    if taught is not None:
+        _add_opinion(_fixed(taught), _fixed(none), tilts, TAUGHT_WEIGHT, weights)
+    return weights
+
+
+def _fixed(array: Array) -> Array:
+    """Read-only, as when mapped from a file, so that the kernel is compiled once."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+@njit(nogil=True, cache=True)
+def _add_opinion(counts: Array, valence: Array, tilts: Array, weight: float, weights: Array) -> None:
+    """Scale each class down to the size of the smallest, so that a word seen in neither is no evidence."""
+    features, lanes, kinds = counts.shape
+    scales, logs = np.zeros((lanes, kinds)), np.empty(kinds)
+    for feature in range(features):
+        for lane in range(lanes):
+            for kind in range(kinds):
+                scales[lane, kind] += counts[feature, lane, kind]
+    for lane in range(lanes):
+        least = scales[lane].min()
+        for kind in range(kinds):
+            scales[lane, kind] = least / scales[lane, kind] if least else 0.0
+    negligible = PSEUDO_COUNT * np.expm1(FAINT * kinds / (kinds - 1))
+    for feature in range(features):
+        for lane in range(lanes):
+            most = 0.0
+            for kind in range(kinds):
+                most = max(most, counts[feature, lane, kind] * scales[lane, kind])
+            if most <= negligible and not valence[feature]:
+                continue
+            mean = 0.0
+            for kind in range(kinds):
+                prior = PSEUDO_COUNT * np.exp(tilts[kind] * valence[feature]) if valence[feature] else PSEUDO_COUNT
+                logs[kind] = np.log(counts[feature, lane, kind] * scales[lane, kind] + prior)
+                mean += logs[kind] / kinds
+            for kind in range(kinds):
+                lead = logs[kind] - mean
+                logs[kind] = np.sign(lead) * max(abs(lead) - FAINT, 0.0)
+                if kind:
+                    weights[feature, lane, kind - 1] += weight * (logs[kind] - logs[0])

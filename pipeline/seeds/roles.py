@@ -34,13 +34,16 @@ class Roles(Bundle):
         return type(self)(self.role[start:stop], self.sentiment[start:stop], self.source[start:stop])
 
     def examples(self, words: Words, vocabulary: Vocabulary) -> Examples:
-        return Examples(self.role, self.sentiment, words.draw, partial(vocabulary.matrices, words))
+        covered = weak.lexicon_covers(vocabulary.frequency, vocabulary.valence)
+        lexicon = weak.lexicon_score(words.valence) if covered else None
+        return Examples(self.role, self.sentiment, words.draw, partial(vocabulary.matrices, words), lexicon)
 
 
 @dataclass(frozen=True)
 class Census(Bundle):
     seeds: Array  # by sentiment, as is `given`
     given: Array
+    lexicon_seeds: Array  # how many of the seeds came from the lexicon
     pool: Array
     agreement: Array  # [markers' sentiment, SentiWordNet's]
     marker_posts: Array  # by marker, as is `marker_seeds`
@@ -64,6 +67,7 @@ class Casting:
     text: TextSettings
     given: Given | None
     list_bigrams: bool
+    lexicon_seeds: bool = False
 
 
 def may_train(words: Words, settings: PostSettings) -> Array:
@@ -85,6 +89,8 @@ def assign(part: Part, vocabulary: Vocabulary, casting: Casting) -> tuple[Roles,
 
     marked = weak.candidates(words, signs)
     seed = weak.seed_sentiments(words, marked, casting.seeds)
+    if casting.lexicon_seeds:
+        seed = np.maximum(seed, weak.lexicon_seeds(words))
     seeded = usable & (seed >= 0) & (casting.given is None or casting.seeds.beside_given)
     role = _first_that_holds({GIVEN: teaches & once, SEED: seeded & once, IDLE: seeded, POOL: usable & once}, IDLE)
     role[usable & ~seeded & ~once] = ECHO
@@ -97,6 +103,7 @@ def assign(part: Part, vocabulary: Vocabulary, casting: Casting) -> tuple[Roles,
     return roles, Census(
         seeds=np.bincount(seed[role == SEED], minlength=len(CLASSES)),
         given=np.bincount(given[role == GIVEN], minlength=len(CLASSES)),
+        lexicon_seeds=np.array(np.count_nonzero((role == SEED) & (marked < 0))),
         pool=np.array(np.count_nonzero(role == POOL)),
         agreement=np.bincount(3 * marked[counted] + weak.senti_sentiment(words)[counted], minlength=9).reshape(3, 3),
         marker_posts=np.bincount(markers[(scanned & once)[posts]], minlength=len(signs)),

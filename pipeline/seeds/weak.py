@@ -1,4 +1,4 @@
-"""Seeds: labels that a post's own markers give it."""
+"""Seeds: labels that a post's own markers give it, or, where markers are scarce, the lexicon."""
 
 import numpy as np
 
@@ -6,6 +6,26 @@ from sentimill.pipeline.seeds.classes import NEGATIVE, NEUTRAL, NONE, POSITIVE
 from sentimill.pipeline.settings import SeedSettings
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.words import Words
+
+NEGATIVE_WEIGHT = 1.4  # positive words are the commoner in posts of every kind, so each says less
+LEANING = 2.0  # the lexicon score from which a post leans one way
+FEW_SEEDS = 100  # with fewer in a class, the lexicon adds its own
+COVERAGE = 0.02  # English has about three times this share of strong words, other languages far less
+
+
+def lexicon_score(valence: Array) -> Array:
+    """From the sums [post, (positive, negative)]. It serves as log-odds of positive."""
+    return valence[:, 0] - np.float32(NEGATIVE_WEIGHT) * valence[:, 1]
+
+
+def leaning(score: Array) -> Array:
+    """The sentiment toward which each lexicon score leans."""
+    return np.int8(NEUTRAL) + (score >= LEANING) - (score <= -LEANING)
+
+
+def lexicon_covers(frequency: Array, valence: Array) -> bool:
+    """Whether the lexicon knows the language of a corpus, from its vocabulary."""
+    return bool(frequency[np.abs(valence) >= LEANING].sum() >= COVERAGE * frequency.sum())
 
 
 def marker_pairs(words: Words) -> tuple[Array, Array]:
@@ -34,5 +54,11 @@ def senti_sentiment(words: Words) -> Array:
 
 
 def seed_sentiments(words: Words, marked: Array, settings: SeedSettings) -> Array:
-    """Each post's seed label, or NONE. `marked` is from `candidates`."""
+    """Each post's seed label from its markers, or NONE. `marked` is from `candidates`."""
     return np.where(marked == senti_sentiment(words), marked, np.int8(NONE)) if settings.agreement else marked
+
+
+def lexicon_seeds(words: Words) -> Array:
+    """The sentiment of posts that lean and have no marker, or NONE."""
+    leans = leaning(lexicon_score(words.valence))
+    return np.where((leans != NEUTRAL) & (np.diff(words.marker_starts) == 0), leans, np.int8(NONE))
