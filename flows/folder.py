@@ -18,6 +18,7 @@ MARK, STAGED = f"{WORK}/sentimill", f"{WORK}/staged"
 # Folders of .work/. The next run may reuse what is in the first kind; the second serves only to resume this one.
 REUSABLE, PASSING = ("shards", "corpus"), ("pieces", "rounds", "staged")
 GENERATED = f"{WORK}/demo/posts.parquet"  # the one input that a run folder may hold
+SAMPLE, GIVEN, UNREADABLE = "sample.arrow", "model/given.arrow", "unreadable.csv"
 # What file browsers and Jupyter leave in any folder that they show.
 CLUTTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints"})
 

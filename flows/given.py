@@ -15,7 +15,7 @@ from sentimill.pipeline import store
 from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.read.posts import Wanted
 from sentimill.pipeline.report.record import GivenLabels
-from sentimill.pipeline.seeds.given import Given, labelled_rows, named_posts, resolve_column, resolve_file
+from sentimill.pipeline.seeds.given import Given, labelled_rows, matches, named_posts, resolve_column, resolve_file
 from sentimill.pipeline.seeds.spelling import decide
 from sentimill.pipeline.settings import PostSettings
 from sentimill.pipeline.shard import Part
@@ -28,7 +28,7 @@ log = logging.getLogger("sentimill")
 class Labelled:
     given: Given
     record: GivenLabels
-    matches: str | None  # the URL of a table with the post that each row of a labelled file names
+    matches: str  # the URL of a table of the labelled posts that may be a random sample
 
 
 def read_given(
@@ -51,18 +51,22 @@ def read_given(
     given = Given(spelling, f"{folder}/lookup", () if file is None else source.parts, seeds.label_share, random_seed)
     with job.stage("labels") as stage:
         if file is None:
-            record = tasks.alone(job.client, stage, "labels", partial(_column, corpus.parts, given))
+            record = tasks.alone(
+                job.client, stage, "labels", partial(_column, folder, corpus.parts, given, seeds.random_sample)
+            )
         else:
             tasks.alone(job.client, stage, "labels", partial(_gather, folder, given))
             batches = tasks.batches(corpus.parts, tasks.threads(job.client))
-            work, finish = partial(_match, folder), partial(_resolve, folder, given)
+            work, finish = partial(_match, folder), partial(_resolve, folder, given, seeds.random_sample)
             record = tasks.total(job.client, stage, "match", work, batches, finish)
     _warn(record, file is not None)
-    return Labelled(given, record, None if file is None else f"{folder}/matches")
+    return Labelled(given, record, f"{folder}/matches")
 
 
-def _column(parts: Sequence[Part], given: Given) -> GivenLabels:
-    return resolve_column(labelled_rows(parts, given), given)
+def _column(folder: str, parts: Sequence[Part], given: Given, random: bool) -> GivenLabels:
+    labelled = labelled_rows(parts, given)
+    store.write_table(f"{folder}/matches", labelled if random else labelled.slice(0, 0))
+    return resolve_column(labelled, given)
 
 
 def _gather(folder: str, given: Given) -> None:
@@ -73,10 +77,11 @@ def _match(folder: str, parts: Sequence[Part]) -> list[pa.Table]:
     return [named_posts(parts, store.read_table(f"{folder}/labelled"))]
 
 
-def _resolve(folder: str, given: Given, posts: list[pa.Table]) -> GivenLabels:
-    record, matches = resolve_file(store.read_table(f"{folder}/labelled"), pa.concat_tables(posts), given)
-    store.write_table(f"{folder}/matches", matches)
-    return record
+def _resolve(folder: str, given: Given, random: bool, named: list[pa.Table]) -> GivenLabels:
+    labelled, posts = store.read_table(f"{folder}/labelled"), pa.concat_tables(named)
+    found = matches(labelled, posts)
+    store.write_table(f"{folder}/matches", found if random else found.filter(found["sample"].is_valid()))
+    return resolve_file(labelled, posts, given)
 
 
 def _warn(record: GivenLabels, from_file: bool) -> None:

@@ -2,10 +2,12 @@
 
 import logging
 from collections import Counter
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from sentimill.flows import folder
+from sentimill.flows.checking import check
 from sentimill.flows.corpus import Corpus
 from sentimill.flows.fitting import Fitted
 from sentimill.flows.given import Labelled
@@ -18,8 +20,10 @@ from sentimill.pipeline.learn.lanes import view_names
 from sentimill.pipeline.learn.rounds import REPORT
 from sentimill.pipeline.months import month_name
 from sentimill.pipeline.report import record
+from sentimill.pipeline.report.page import Chapter
 from sentimill.pipeline.report.run_page import render
 from sentimill.pipeline.report.scores import majority, score
+from sentimill.pipeline.report.tables import COUNT, TEXT, Table
 from sentimill.pipeline.report.verdict import verdict
 from sentimill.pipeline.seeds.classes import CLASSES, NEGATIVE, POSITIVE
 from sentimill.pipeline.seeds.roles import Census
@@ -29,12 +33,22 @@ from sentimill.pipeline.text.markers import Markers
 log = logging.getLogger("sentimill")
 
 
-def write_report(job: Job, corpus: Corpus, labelled: Labelled | None, fitted: Fitted, tally: Tally) -> None:
+def write_report(
+    job: Job,
+    corpus: Corpus,
+    labelled: Labelled | None,
+    fitted: Fitted,
+    tally: Tally,
+    more: Sequence[Chapter] = (),
+    method: str = "",
+) -> None:
+    """Stage the report, once the labels are staged. A flow may add `more` chapters, and sentences on its `method`."""
     census = fitted.origins.learner.training.census()
     records = count_records(job, corpus, tally)
+    generated = [file.url for file in job.files] == [f"{job.out}/{folder.GENERATED}"]
     report = record.Report(
-        title=job.out.rpartition("/")[2],
-        generated=[file.url for file in job.files] == [f"{job.out}/{folder.GENERATED}"],
+        title="A generated year of posts" if generated else store.redact(job.out).rpartition("/")[2],
+        generated=generated,
         classes=fitted.card.class_names,
         settings=public_settings(job.settings),
         versions=versions(),
@@ -47,12 +61,16 @@ def write_report(job: Job, corpus: Corpus, labelled: Labelled | None, fitted: Fi
         months=months(tally),
         words=fitted.words,
         learning=_learning(fitted, labelled is not None),
-        given=labelled and labelled.record,
+        given=None,
+        method=method,
     )
-    report = replace(report, shares=month_shares(report.months, report.classes, None))
+    if labelled:
+        report = check(job, report, labelled, fitted.guesses)
+    else:
+        report = replace(report, shares=month_shares(report.months, report.classes, None))
     report = replace(report, verdict=verdict(report))
     store.write_json(f"{job.staged}/report.json", report)
-    store.write_bytes(f"{job.staged}/report.html", render(report).encode())
+    store.write_bytes(f"{job.staged}/report.html", render(report, more).encode())
 
 
 def count_records(job: Job, corpus: Corpus, tally: Tally) -> record.Records:
@@ -65,6 +83,9 @@ def count_records(job: Job, corpus: Corpus, tally: Tally) -> record.Records:
         reasons = ", ".join(f"{count:,} as {reason}" for reason, count in skipped.most_common())
         remedy = " To keep every language: --set 'posts.languages=[]'." if skipped["language"] else ""
         log.warning("Most posts were skipped and have no prediction: %s, of %s.%s", reasons, f"{written:,}", remedy)
+    if damage := [(found.file, found.line, found.reason) for found in corpus.tally.damage]:
+        listing = Table("", "", {"file": TEXT, "line": COUNT, "reason": TEXT}, damage)
+        store.write_bytes(f"{job.staged}/{folder.UNREADABLE}", listing.csv())
     return record.Records(
         read=corpus.tally.records,
         written=written,
@@ -112,7 +133,8 @@ def _markers(corpus: Corpus, census: Census) -> list[record.Marker]:
 def _learning(fitted: Fitted, given: bool) -> record.Learning:
     learner, outcomes = fitted.origins.learner, fitted.outcomes
     names = [CLASSES[sentiment] for sentiment in learner.classes]
-    rounds, stopped = [], {}
+    rounds: list[record.Round] = []
+    stopped: dict[str, str] = {}
     for method in choice.methods(learner.settings):
         lane = choice.lanes_of(learner.lanes, method)[-1]
         last = choice.last_round(outcomes, lane)

@@ -15,7 +15,7 @@ from sentimill.pipeline import store
 from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.labels import Prediction, predictions
 from sentimill.pipeline.model import Labeller, load_model
-from sentimill.pipeline.report.record import Records
+from sentimill.pipeline.report.record import Records, Share
 from sentimill.pipeline.text.scan import scanner
 from sentimill.pipeline.words import scan_texts
 
@@ -72,6 +72,12 @@ class Run(Output):
         card = self.model.card
         words, column = scan_texts([texts] if isinstance(texts, str) else texts, scanner(card.text), card.posts)
         return predictions(card, self.model.judge(words, column))
+
+    def shares(self, by: str | None = None) -> list[Share]:
+        """Class shares for all posts, or by `year`, `month`, `week`, `day` or a kept column."""
+        from sentimill.flows.sharing import shares
+
+        return shares(self, by)
 
     def summary(self) -> str:
         url, verdict = store.redact(self.url), self.report.get("verdict")

@@ -37,6 +37,11 @@ class Frame:
     def covers(self, month: str) -> bool:
         return month == "unknown" or self.first <= month <= self.last
 
+    def like(self, other: Self) -> bool:
+        """Whether their draws add up: they do not if some posts had more chances than others."""
+        same_months = (self.first, self.last) == (other.first, other.last)
+        return same_months and other.posts <= self.posts <= _GROWTH * other.posts
+
     def draw(self, size: int, seed: int) -> Array:
         """Distinct places among the posts, in the order drawn. A larger draw begins with the smaller one."""
         rng, places = np.random.default_rng(seed), np.empty(0, np.int64)
@@ -68,9 +73,8 @@ def verify(marks: Sequence[str | None], months: Mapping[str, int]) -> Standing:
             draws[Frame(int(found[2]), found[3], found[4]), found[5]][int(found[1])] = row
 
     problem = ""
-    # Draws from one frame add up. Those from different frames do not, since their posts had unequal chances.
     for frame in sorted({frame for frame, _ in draws}, reverse=True):
-        own = [rows for (other, _), rows in draws.items() if other == frame]
+        own = [rows for (other, _), rows in draws.items() if frame.like(other)]
         rows = [row for numbered in own for row in _unbroken(numbered)]
         posts = sum(count for month, count in months.items() if frame.covers(month))
         if posts > _GROWTH * frame.posts:

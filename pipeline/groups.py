@@ -33,20 +33,30 @@ class Sample:
     posts: pa.Table
     frame: Frame
 
+    @property
+    def stratified(self) -> bool:
+        """Whether next to all its posts have a guess. A prediction by a model that learnt the label would flatter."""
+        return bool(np.mean((self.sentiments("guessed") == NONE) & (self.sentiments("sentiment") != NONE)) <= 0.02)
+
     def sentiments(self, name: str) -> Array:
         return numbers(self.posts[name], np.int8, NONE)
+
+
+def counted(months: Sequence[Month]) -> dict[str, int]:
+    """How many posts count in each month's shares."""
+    return {month.month: sum(month.predictions.values()) for month in months}
 
 
 def random_sample(labelled: pa.Table | None, months: Sequence[Month]) -> tuple[Sample | None, str]:
     """The sample among labelled posts; or, if they bear marks and yet are none, the reason."""
     if labelled is None:
         return None, ""
-    standing = verify(
-        labelled["sample"].to_pylist(), {month.month: sum(month.predictions.values()) for month in months}
-    )
+    standing = verify(labelled["sample"].to_pylist(), counted(months))
     if standing.frame is None:
         return None, standing.problem
     rows = np.array(standing.rows)
+    if "post" in labelled.column_names:  # Two draws may share a post.
+        rows = rows[np.unique(numbers(labelled["post"], np.int64, 0)[rows], return_index=True)[1]]
     rows = rows[numbers(labelled["written"], np.int8, NONE)[rows] != NONE]
     if (numbers(labelled["sentiment"], np.int8, NONE)[rows] != NONE).sum() < ENOUGH:
         return None, f"under {ENOUGH} sampled posts have both a sentiment and a prediction"
@@ -66,7 +76,11 @@ def month_shares(months: Sequence[Month], classes: Sequence[str], labelled: pa.T
         return None
     left_out = int((sample.sentiments("sentiment") == NONE).sum()) if sample else 0
     return Shares(
-        shares(overall, classes, sample, None)[0], shares(monthly, classes, sample, "month"), left_out, problem
+        shares(overall, classes, sample, None)[0],
+        shares(monthly, classes, sample, "month"),
+        left_out,
+        not sample or sample.stratified,
+        problem,
     )
 
 
@@ -104,6 +118,8 @@ def shares(tally: Tally, classes: Sequence[str], sampled: Sample | None, by: str
     truth, written, guessed = (sampled.sentiments(name) for name in ("sentiment", "written", "guessed"))
     guessed, judged = np.where(guessed == NONE, written, guessed), truth != NONE
     np.subtract.at(counts[0], (group, written), 1)
+    if not sampled.stratified:
+        counts, guessed = counts.sum(axis=2, keepdims=True) * (np.arange(len(CLASSES)) == 0), 0 * guessed
     sample = np.zeros((len(names), len(CLASSES), len(CLASSES)))
     np.add.at(sample, (group[judged], guessed[judged], truth[judged]), 1)
     # Posts like those that were left out of the sample leave the population too.

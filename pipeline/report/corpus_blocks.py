@@ -80,7 +80,7 @@ def record_blocks(report: Report) -> list[Block]:
     labels = [Series(name, [month.labels.get(name, 0) for month in report.months]) for name in report.classes]
     unlabelled = [month.posts - sum(month.labels.values()) for month in report.months]
     return [
-        Text(total + repeats),
+        Text(total + repeats + " The first unreadable ones are listed in unreadable.csv." * bool(records.unreadable)),
         Bars(
             name="records",
             title="Where every record went",

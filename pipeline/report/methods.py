@@ -64,7 +64,9 @@ def _learning(report: Report) -> Iterator[str]:
         )
     if learning.smoothing == "corpus":
         yield "Word weights were smoothed toward corpus frequencies and a sentiment lexicon."
-    if learning.head:
+    if report.method:
+        yield report.method
+    elif learning.head:
         yield "A linear model combined the result with other evidence in each post, such as its emoticons and emoji."
 
 
@@ -88,10 +90,10 @@ def _shares(report: Report) -> Iterator[str]:
     if overall.basis == "uncorrected":
         yield "Class shares are shares of predictions, uncorrected for classification error."
     else:
+        strata = ", post-stratified by cross-fitted predicted class (a form of prediction-powered inference),"
         yield (
-            f"Class shares were corrected for classification error with a random sample of {overall.sampled:,} "
-            "labelled posts, post-stratified by cross-fitted predicted class (a form of prediction-powered inference), "
-            "and have 95% Wilson intervals."
+            f"Class shares were estimated from a random sample of {overall.sampled:,} labelled posts"
+            f"{strata * report.shares.stratified} and have 95% Wilson intervals."
         )
         if len(report.shares.months) > 1:
             yield "Monthly estimates were shrunk toward an area-level (Fay-Herriot) model."

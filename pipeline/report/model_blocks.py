@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from sentimill.pipeline.report.charts import GREY, Bars, Lines, Series, Stack
 from sentimill.pipeline.report.page import Block, Facts, Text
 from sentimill.pipeline.report.record import Bin, Learning, Report, Round, Score
-from sentimill.pipeline.report.scores import majority
+from sentimill.pipeline.report.scores import majority, margin
 from sentimill.pipeline.report.tables import COUNT, PERCENT, TEXT, Cell, Table
 from sentimill.pipeline.report.verdict import chosen_round
 
@@ -48,7 +48,7 @@ def given_blocks(report: Report) -> list[Block]:
             score_table("given-scores", "Scores against the given labels, cross-fitted", scores),
             confusion_table("given-confusion", "Predictions for the given labels", given.score, report.classes),
         ]
-    if given.reliability:
+    if len(given.reliability) > 1:
         blocks.append(_reliability(given.reliability))
     return blocks
 
@@ -107,8 +107,10 @@ def _round_charts(learning: Learning) -> list[Block]:
         return Series(name, [values.get(number) for number in numbers])
 
     charts: list[Block] = []
-    if any(row.score for row in learning.rounds):
+    if scores := [row.score for row in learning.rounds if row.score]:
         lines = [series(method, method, lambda row: score_cells(row.score)[1]) for method in methods]
+        # An axis that hugs the lines would make noise look like a trend.
+        reach = [score.balanced_accuracy + side * margin(score.confusion) for score in scores for side in (-1, 1)]
         charts.append(
             Lines(
                 name="rounds",
@@ -117,8 +119,9 @@ def _round_charts(learning: Learning) -> list[Block]:
                 x_label="Round (0 is seeds only)",
                 y_label="Balanced accuracy",
                 y_format=PERCENT,
+                y_range=(max(min(reach), 0), min(max(reach), 1)),
                 series=lines,
-                caption=f"Against {learning.against}. The round was chosen on other labels than these.",
+                caption=f"Against {learning.against}. The axis spans the scores' 95% margins.",
                 small=True,
             )
         )

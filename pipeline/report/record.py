@@ -122,6 +122,7 @@ class Shares(Struct, frozen=True):
     overall: Share
     months: list[Share]
     left_out: int = 0  # sampled posts labelled `irrelevant` or the like; the shares leave out their kind
+    stratified: bool = True  # false if there were no cross-fitted predictions, so that the sample stands alone
     problem: str = ""  # why a sample that was given could not be used
 
 
@@ -151,3 +152,4 @@ class Report(Struct, frozen=True):
     given: GivenLabels | None
     shares: Shares | None = None  # None if no post has a prediction
     verdict: Verdict | None = None
+    method: str = ""  # what a flow did beyond Naive Bayes, for the methods paragraph

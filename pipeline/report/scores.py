@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sentimill.pipeline.report.record import Score
+from sentimill.pipeline.report.record import Bin, Score
 from sentimill.pipeline.store import Array
 
 
@@ -38,6 +38,22 @@ def majority(matrix: ArrayLike) -> Score:
     """The scores of always answering the commonest true class."""
     true = np.asarray(matrix, np.int64).sum(axis=1)
     return score(np.outer(true, np.arange(len(true)) == true.argmax()))
+
+
+def reliability(truth: Array, probabilities: Array) -> list[Bin]:
+    """Accuracy against confidence in up to ten bins of equal size, as if the classes were equally common."""
+    weights = 1 / np.bincount(truth)[truth]
+    confidence, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == truth
+    bins = np.array_split(np.argsort(confidence, kind="stable"), np.clip(len(truth) // 50, 1, 10))
+    return [
+        Bin(
+            confidence=float(np.average(confidence[rows], weights=weights[rows])),
+            accuracy=float(np.average(right[rows], weights=weights[rows])),
+            posts=len(rows),
+        )
+        for rows in bins
+        if len(rows)
+    ]
 
 
 def margin(matrix: ArrayLike) -> float:

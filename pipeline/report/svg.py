@@ -66,7 +66,7 @@ def _legend(canvas: Canvas, chart: Chart, top: float) -> float:
 def _upright(canvas: Canvas, chart: Chart, top: float) -> float:
     """A chart whose values rise from an axis at the bottom. Returns its height."""
     up = number_axis(_extent(chart), chart.y_format, 5, log=chart.log_y, whole=chart.y_format == COUNT)
-    left, right = 26 + LETTER * max(len(text) for _, text in up.ticks), canvas.width - 16
+    left, right = 31 + LETTER * max(len(text) for _, text in up.ticks), canvas.width - 16
     across, x = _across(chart, right - left)
     tall = (440 if canvas.width == WIDE else 270) if isinstance(chart, Scatter) else 130 + canvas.width / 6
     plot = Plot(left, right, top + 12, top + 12 + tall, across, up)

@@ -74,7 +74,7 @@ def _on_shares(report: Report) -> str:
     assert report.shares is not None
     overall, months = report.shares.overall, report.shares.months
     if overall.low is None or overall.high is None:
-        cause = report.shares.problem or "correction needs a labelled random sample, which `sentimill sample` draws"
+        cause = report.shares.problem or "correction needs a labelled random sample"
         return f"Shares count predictions, errors and all, so they have no intervals: {cause}."
     reach = max(overall.high[name] - overall.low[name] for name in overall.share) / 2
     text = f"A random sample of {overall.sampled:,} corrects the shares, to ± {100 * reach:.1f} points overall."

@@ -48,9 +48,14 @@ class Given:
 
     def column(self, part: Part) -> Array:
         """The sentiments in a part's own label column."""
-        sentiments = self.spelling.apply(part.rows()["label"])
-        hidden = hashing.uniform(part.words().draw, self.random_seed, hashing.LABEL_SHARE) >= self.share
-        return np.where(hidden, np.int8(NONE), sentiments)
+        return np.where(self._hidden(part), np.int8(NONE), self.spelling.apply(part.rows()["label"]))
+
+    def answered(self, part: Part) -> Array:
+        """Whether each row has a label, even one such as `irrelevant` that is no sentiment."""
+        return self.spelling.knows(part.rows()["label"]) & ~self._hidden(part)
+
+    def _hidden(self, part: Part) -> Array:
+        return hashing.uniform(part.words().draw, self.random_seed, hashing.LABEL_SHARE) >= self.share
 
     def of(self, part: Part) -> tuple[Array, Array, Array]:
         """Each row's given sentiment, whether it trains with it, and whether it shares a labelled text's words."""
@@ -78,11 +83,11 @@ def keyed(part: Part) -> pa.Table:
 
 
 def labelled_rows(parts: Sequence[Part], given: Given) -> pa.Table:
-    tables = []
-    for part in parts:
-        sentiments = given.column(part)
-        tables.append(keyed(part).append_column("sentiment", arrow(sentiments)).filter(arrow(sentiments >= 0)))
-    return pa.concat_tables(tables)
+    """The rows that were answered, with their `sentiment`."""
+    return pa.concat_tables(
+        keyed(part).append_column("sentiment", arrow(given.column(part))).filter(arrow(given.answered(part)))
+        for part in parts
+    )
 
 
 def named_posts(parts: Sequence[Part], labelled: pa.Table) -> pa.Table:
@@ -100,19 +105,19 @@ def named_posts(parts: Sequence[Part], labelled: pa.Table) -> pa.Table:
 
 def resolve_column(labelled: pa.Table, given: Given) -> GivenLabels:
     """Every post keeps its own label, even where a copy of its text has another."""
+    labelled = _with_sentiment(labelled)
     keys, sentiments = np.empty(0, np.uint64), np.empty(0, np.int8)
     Lookup(keys, sentiments, keys, sentiments, keys, sentiments, np.unique(_key(labelled, "draw"))).save(given.url)
     everything = np.ones(len(labelled), bool)
     return _record(labelled, given, _key(labelled, "text_hash"), everything, everything, ~everything)
 
 
-def resolve_file(labelled: pa.Table, posts: pa.Table, given: Given) -> tuple[GivenLabels, pa.Table]:
-    """Save the lookup. The table has the post that each usable row names, with its label and the sample's mark."""
+def resolve_file(labelled: pa.Table, posts: pa.Table, given: Given) -> GivenLabels:
+    """Save the lookup."""
+    labelled = _with_sentiment(labelled)
     ids, has_text = _key(labelled, "id_hash"), flags(labelled["has_text"])
     sentiments = numbers(labelled["sentiment"], np.int8, NONE)
-    by_id = _post_by_id(labelled, posts)
-    place = np.where(by_id >= 0, by_id, _first(_key(posts, "text_hash"), _key(labelled, "text_hash")))
-    place[~has_text & (by_id < 0)] = -1
+    by_id, place = _places(labelled, posts)
     text, draw = (
         np.where(by_id >= 0, np.append(_key(posts, name), np.uint64(0))[by_id], _key(labelled, name))
         for name in ("text_hash", "draw")
@@ -134,11 +139,30 @@ def resolve_file(labelled: pa.Table, posts: pa.Table, given: Given) -> tuple[Giv
         *_sorted(combine(ids, text)[own], sentiments[own]),
         np.unique(draw[used]),
     ).save(given.url)
-    matched = used & (place >= 0)
-    table = posts.take(arrow(place[matched])).drop_columns(["id_hash", "draw", "has_text", "label"])
-    table = table.append_column("sentiment", arrow(sentiments[matched]))
-    table = table.append_column("sample", labelled[MARK].filter(arrow(matched)))
-    return _record(labelled, given, np.where(found, text, ids), used, matched, ~found), table
+    return _record(labelled, given, np.where(found, text, ids), used, used & (place >= 0), ~found)
+
+
+def matches(labelled: pa.Table, posts: pa.Table) -> pa.Table:
+    """The post that each row of a labelled file names, with the row's sentiment and its sample's mark.
+
+    `post` is the same for rows that surely name one post. Rows that were found by text may be of different copies.
+    """
+    by_id, place = _places(labelled, posts)
+    found = arrow(place >= 0)
+    table = posts.take(arrow(place).filter(found))
+    table = table.append_column("post", arrow(np.where(by_id >= 0, by_id, -1 - np.arange(len(place)))).filter(found))
+    table = table.append_column("sentiment", labelled["sentiment"].filter(found))
+    return table.append_column("sample", labelled[MARK].filter(found))
+
+
+def _with_sentiment(labelled: pa.Table) -> pa.Table:
+    return labelled.filter(arrow(numbers(labelled["sentiment"], np.int8, NONE) != NONE))
+
+
+def _places(labelled: pa.Table, posts: pa.Table) -> tuple[Array, Array]:
+    """Each row's place among the posts, or -1: by id alone, and by id or else text."""
+    by_id, by_text = _post_by_id(labelled, posts), _first(_key(posts, "text_hash"), _key(labelled, "text_hash"))
+    return by_id, np.where((by_id < 0) & flags(labelled["has_text"]), by_text, by_id)
 
 
 def _post_by_id(labelled: pa.Table, posts: pa.Table) -> Array:

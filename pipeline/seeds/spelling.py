@@ -50,8 +50,14 @@ class Spelling:
 
     def apply(self, labels: pa.Array | pa.ChunkedArray) -> Array:
         """Each row's sentiment, as int8."""
-        position = pc.index_in(labels, pa.array(list(self.sentiments), labels.type)).fill_null(-1)
-        return np.array([*self.sentiments.values(), NONE], np.int8)[np.asarray(position)]
+        return np.array([*self.sentiments.values(), NONE], np.int8)[self._places(labels)]
+
+    def knows(self, labels: pa.Array | pa.ChunkedArray) -> Array:
+        """Whether each row is filled in, even with a value that is left out."""
+        return self._places(labels) >= 0
+
+    def _places(self, labels: pa.Array | pa.ChunkedArray) -> Array:
+        return np.asarray(pc.index_in(labels, pa.array(list(self.sentiments), labels.type)).fill_null(-1))
 
     def describe(self) -> str:
         ordered = sorted(self.sentiments.items(), key=lambda item: (item[1] == NONE, item[1], item[0]))

@@ -1,0 +1,46 @@
+"""A blind, uniformly random sample of a run's posts, for people to label."""
+
+import logging
+
+import numpy as np
+import pyarrow as pa
+
+from sentimill.flows.exporting import labels_with_text, protected_urls
+from sentimill.flows.job import Inputs, Location
+from sentimill.flows.run import Run, load
+from sentimill.flows.sharing import counts_in_shares, months_of
+from sentimill.pipeline import store
+from sentimill.pipeline.draw import Frame
+from sentimill.pipeline.errors import InputError
+from sentimill.pipeline.groups import counted
+from sentimill.pipeline.read.writer import check_target, write_tables
+
+log = logging.getLogger("sentimill")
+
+
+def sample(run: Run | Location, to: Location, n: int = 500, *, seed: int = 0, inputs: Inputs = None) -> int:
+    """Write `n` of the posts that count in shares to a new .csv, .xlsx or .jsonl file, and say how many that were.
+
+    `inputs` says where the run's inputs are now, if they have moved.
+    """
+    run, to = load(run), store.absolute(to)
+    check_target(to, protected_urls(run.url, run.manifest))
+    if store.exists(to):
+        raise InputError(f"{to} exists, and may hold somebody's labels. Choose another name, or remove it first.")
+    frame = Frame.of(counted(months_of(run)))
+    if n < 1 or not frame.posts:
+        raise InputError(f"Cannot draw {n:,} posts from the {frame.posts:,} that have a prediction.")
+    if n > frame.posts:
+        log.warning("Only %s posts have a prediction, so the sample has them all.", f"{frame.posts:,}")
+    places = frame.draw(n, seed)
+
+    wanted, passed, picked = np.sort(places), 0, []
+    for table in labels_with_text(run.url, inputs):
+        posts = table.select(["text", "id"]).filter(counts_in_shares(table))
+        start, stop = np.searchsorted(wanted, [passed, passed + len(posts)])
+        picked.append(posts.take(wanted[start:stop] - passed))
+        passed += len(posts)
+    drawn = pa.concat_tables(picked).take(np.searchsorted(wanted, places))
+    marks = [frame.mark(number, seed) for number in range(1, len(drawn) + 1)]
+    columns = {"text": drawn["text"], "label": pa.nulls(len(drawn), pa.string()), "id": drawn["id"], "sample": marks}
+    return write_tables(to, [pa.table(columns)])
