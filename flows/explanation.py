@@ -22,6 +22,7 @@ from sentimill.pipeline.words import KEPT, REASONS, scan_texts
 MOST_WORDS = 3000
 _SHOWN = 25
 _SLIGHT = 0.005
+_UNKNOWN = "qzxjvqk"
 
 
 class Cause(Struct, frozen=True):
@@ -59,7 +60,7 @@ def explain(run: Run | Location, text: str) -> Explanation:
     removals = [{piece} for piece in dict.fromkeys(pieces) if piece.strip()]
     if len(markers) > 1:  # One marker can stand in for another, so that neither seems to matter.
         removals.append(markers)
-    without = ["".join(" " if piece in removed else piece for piece in pieces) for removed in removals]
+    without = ["".join(_blank(piece, markers) if piece in removed else piece for piece in pieces) for removed in removals]
     judgement = model.judge(*scan_texts([text, *without], reader, model.card.posts))
 
     whole = _scan(reader, [text])
@@ -84,7 +85,7 @@ def explain(run: Run | Location, text: str) -> Explanation:
 
 
 def _pieces(text: str, reader: Scanner) -> tuple[list[str], set[str]]:
-    """The text cut at spaces and around markers, and which pieces are markers."""
+    """The text cut at spaces, around markers and before closing punctuation, and which pieces are markers."""
     tokens = re.split(r"(\s+)", text)
     scanned, pieces, markers = _scan(reader, tokens), [], set()
     for token, start, stop in zip(tokens, scanned.marker_starts, scanned.marker_starts[1:], strict=False):
@@ -92,7 +93,13 @@ def _pieces(text: str, reader: Scanner) -> tuple[list[str], set[str]]:
         spelled = sorted((name for name in names if name in token), key=len, reverse=True)
         pieces += re.split(f"({'|'.join(map(re.escape, spelled))})", token) if spelled else [token]
         markers |= set(spelled or [token] * len(names))
-    return pieces, markers
+    cuts = ([piece] if piece in markers else re.split(r"(?<=\w)(?=[!?.,;:]+$)", piece) for piece in pieces)
+    return [part for cut in cuts for part in cut], markers
+
+
+def _blank(piece: str, markers: set[str]) -> str:
+    """A word gives way to one that no model knows, so that a negation still reaches the same words."""
+    return _UNKNOWN if piece not in markers and re.fullmatch(r"#?[^\W\d][\w'’]*", piece) else " "
 
 
 def _scan(reader: Scanner, texts: Sequence[str]) -> Scanned:

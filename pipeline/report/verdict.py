@@ -65,7 +65,7 @@ def _on_labels(report: Report, score: Score | None, *, checked: bool) -> str:
     figure = f"Balanced accuracy is {score.balanced_accuracy:.1%} ± {100 * margin(score.confusion):.1f}"
     against = f"{sum(map(sum, score.confusion)):,} given labels" if checked else report.learning.against
     caveat = (
-        "Each was predicted by a model that had not seen it." if checked else "Agreement with people can be much lower."
+        "Each was predicted by a model that had not seen it." if checked else "Agreement with people may be quite different."
     )
     return f"{figure} against {against}, where guessing gets {_guessing(score):.0%}. {caveat}"
 

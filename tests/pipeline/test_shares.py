@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import arrays
 
 from sentimill.pipeline.shares import correct
 
-coverage = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "coverage.py"))
+coverage = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "intervals.py"))
 WORLDS = {world.name: world for world in coverage["WORLDS"]}
 
 

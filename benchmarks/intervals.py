@@ -1,6 +1,6 @@
 """How often the 95% intervals of corrected shares hold the true share, in simulated corpora.
 
-python benchmarks/coverage.py [--trials 1000]
+python benchmarks/intervals.py [--trials 1000]
 """
 
 import argparse
