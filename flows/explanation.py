@@ -60,7 +60,9 @@ def explain(run: Run | Location, text: str) -> Explanation:
     removals = [{piece} for piece in dict.fromkeys(pieces) if piece.strip()]
     if len(markers) > 1:  # One marker can stand in for another, so that neither seems to matter.
         removals.append(markers)
-    without = ["".join(_blank(piece, markers) if piece in removed else piece for piece in pieces) for removed in removals]
+    without = [
+        "".join(_blank(piece, markers) if piece in removed else piece for piece in pieces) for removed in removals
+    ]
     judgement = model.judge(*scan_texts([text, *without], reader, model.card.posts))
 
     whole = _scan(reader, [text])

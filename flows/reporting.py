@@ -17,7 +17,7 @@ from sentimill.pipeline.groups import month_shares
 from sentimill.pipeline.labels import Tally
 from sentimill.pipeline.learn import choice
 from sentimill.pipeline.learn.lanes import view_names
-from sentimill.pipeline.learn.rounds import REPORT
+from sentimill.pipeline.learn.rounds import REPORT, Outcome
 from sentimill.pipeline.months import month_name
 from sentimill.pipeline.report import record
 from sentimill.pipeline.report.page import Chapter
@@ -55,12 +55,12 @@ def write_report(
         inputs=[file.public().url for file in job.files],
         warnings=job.warnings,
         records=records,
-        funnel=_funnel(corpus, census),
+        funnel=funnel_steps(corpus, census),
         agreement={CLASSES[row]: _by_class(census.agreement[row].tolist()) for row in (NEGATIVE, POSITIVE)},
         markers=_markers(corpus, census),
         months=months(tally),
         words=fitted.words,
-        learning=_learning(fitted, labelled is not None),
+        learning=_learning(fitted, census),
         given=None,
         method=method,
     )
@@ -117,7 +117,7 @@ def _by_class(counts: list[int]) -> record.Counts:
     return dict(zip(CLASSES, counts, strict=True))
 
 
-def _funnel(corpus: Corpus, census: Census) -> list[record.Step]:
+def funnel_steps(corpus: Corpus, census: Census) -> list[record.Step]:
     funnel = corpus.funnel
     left = [*zip(funnel.posts, funnel.words, funnel.distinct, strict=True), *census.left.tolist()]
     return [record.Step(name, *step) for name, step in zip((*STAGES, "Rare words", "Short posts"), left, strict=True)]
@@ -130,7 +130,7 @@ def _markers(corpus: Corpus, census: Census) -> list[record.Marker]:
     return sorted(found, key=lambda marker: -marker.posts)
 
 
-def _learning(fitted: Fitted, given: bool) -> record.Learning:
+def _learning(fitted: Fitted, census: Census) -> record.Learning:
     learner, outcomes = fitted.origins.learner, fitted.outcomes
     names = [CLASSES[sentiment] for sentiment in learner.classes]
     rounds: list[record.Round] = []
@@ -153,15 +153,23 @@ def _learning(fitted: Fitted, given: bool) -> record.Learning:
                     members={name: score(view) for name, view in members if method == "co-training" and view.any()},
                 )
             )
-        idle = "no post reached the threshold" if outcomes[last].offered[lane] else "the pool was empty"
-        stopped[method] = "it reached the last round" if last == learner.lanes[lane].rounds else idle
+        stopped[method] = (
+            "the rounds were used up" if last == learner.lanes[lane].rounds else _why(outcomes[last], lane)
+        )
     tested = rounds[0].score
     return record.Learning(
         classes=names,
-        against="given labels, cross-fitted" if given else "held-out seeds",
+        against="held-out given labels" if census.given.any() else "held-out seeds",
         majority=tested and majority(tested.confusion),
         rounds=rounds,
         method=fitted.card.method,
         round=fitted.card.round,
         stopped=stopped,
+        lexicon_seeds=int(census.lexicon_seeds),
     )
+
+
+def _why(last: Outcome, lane: int) -> str:
+    if last.joined[lane].any():
+        return "the held-out score stopped rising"
+    return "no post reached the threshold" if last.offered[lane] else "the pool was empty"

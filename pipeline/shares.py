@@ -60,7 +60,9 @@ def _unlabelled_shares(rest: Array, sample: Array) -> Estimate:
     borrowed, borrowed_variance = _from_all_groups(weights, size, sample, rates)
     thin = sample.sum(axis=(1, 2)) < ENOUGH
     centre = np.where(thin[:, None], borrowed, own)
-    low, high = _interval(centre, np.where(thin[:, None], borrowed_variance, own_variance) + chance)
+    reach = _Z * np.sqrt(borrowed_variance + chance)
+    modelled = np.clip([borrowed - reach, borrowed + reach], 0, 1)
+    low, high = np.where(thin[:, None], modelled, _interval(own, own_variance + chance))
     # The borrowed estimate is the steadier, so go toward it, but stay well inside the group's own interval.
     step = borrowed - centre
     room = 0.8 * np.where(step > 0, high - centre, centre - low) / np.maximum(np.abs(step), 1e-12)

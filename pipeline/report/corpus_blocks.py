@@ -22,6 +22,10 @@ def seed_blocks(report: Report) -> list[Block]:
             report.months, "pool", "Pool by month", [Series("pool", [m.pool for m in report.months], colour=PALE)]
         ),
     ]
+    if count := report.learning.lexicon_seeds:
+        blocks.insert(
+            1, Text(f"Markers were too few, so {count:,} of the seeds came from a sentiment lexicon.", "note")
+        )
     markers = sorted((marker for marker in report.markers if marker.posts), key=lambda row: (-row.seeds, -row.posts))
     if not markers:
         return blocks

@@ -8,7 +8,7 @@ import msgspec
 from sentimill.pipeline.report.page import Block, Text
 from sentimill.pipeline.report.record import Report
 from sentimill.pipeline.report.tables import TEXT, Table
-from sentimill.pipeline.report.verdict import chosen_round
+from sentimill.pipeline.report.verdict import seed_score
 from sentimill.pipeline.settings import LearningSettings, SeedSettings
 from sentimill.pipeline.shares import ENOUGH
 
@@ -43,12 +43,15 @@ def _learning(report: Report) -> Iterator[str]:
     learning = msgspec.convert(report.settings.get("learning", {}), LearningSettings)
     agreement = msgspec.convert(report.settings.get("seeds", {}), SeedSettings).agreement
     final, sources = report.learning, []
-    if seeds := sum(sum(month.seeds.values()) for month in report.months):
-        by = "their emoticons or emoji" if any(marker.seeds for marker in report.markers) else "a sentiment lexicon"
-        sources.append(f"{seeds:,} posts labelled by {by}{', where SentiWordNet agreed' * agreement}")
+    if seeds := sum(sum(month.seeds.values()) for month in report.months) - final.lexicon_seeds:
+        sources.append(
+            f"{seeds:,} posts labelled by their emoticons or emoji{' with SentiWordNet agreeing' * agreement}"
+        )
+    if final.lexicon_seeds:
+        sources.append(f"{final.lexicon_seeds:,} posts labelled by a sentiment lexicon")
     if report.given:
         sources.append(f"{sum(report.given.used.values()):,} labels of our own")
-    yield f"Multinomial Naive Bayes was trained on {' and '.join(sources) or 'no posts'}."
+    yield f"The model, based on Multinomial Naive Bayes, was trained on {' and '.join(sources) or 'no posts'}."
     if final.round:
         views = f" on unigrams and {_VIEWS[learning.second_view]}" * (final.method == "co-training")
         rounds = "one round" if final.round == 1 else f"{final.round} rounds"
@@ -67,18 +70,18 @@ def _learning(report: Report) -> Iterator[str]:
     if report.method:
         yield report.method
     elif learning.head:
-        yield "A linear model combined the result with other evidence in each post, such as its emoticons and emoji."
+        head = "A logistic regression on our labels" if report.given else "A linear model with fixed weights"
+        yield f"{head} combined its log-odds with each post's lexicon score, emoticons and emoji."
 
 
 def _scores(report: Report) -> Iterator[str]:
-    final = chosen_round(report)
     if report.given and (score := report.given.score):
         yield (
             f"Cross-validated on {sum(map(sum, score.confusion)):,} of our labels, balanced accuracy was "
             f"{score.balanced_accuracy:.1%} and macro-F1 {score.macro_f1:.1%}."
         )
-    elif final and final.score:
-        yield f"Balanced accuracy against {report.learning.against} was {final.score.balanced_accuracy:.1%}."
+    elif score := seed_score(report):
+        yield f"Balanced accuracy against {report.learning.against} was {score.balanced_accuracy:.1%}."
     if report.given is None:
         yield "The labels were not validated against human judgement."
 

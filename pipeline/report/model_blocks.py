@@ -82,8 +82,15 @@ def learning_blocks(report: Report) -> list[Block]:
     learning, final = report.learning, chosen_round(report)
     if not learning.rounds:
         return []
-    stops = " ".join(f"{method.capitalize()} stopped: {why}." for method, why in learning.stopped.items())
+    stopped = {
+        why: [method for method, own in learning.stopped.items() if own == why] for why in learning.stopped.values()
+    }
+    stops = " ".join(f"{' and '.join(methods).capitalize()} stopped because {why}." for why, methods in stopped.items())
     blocks: list[Block] = [Text(f"Round {learning.round} of {learning.method} labelled the posts. {stops}")]
+    if report.given and report.classes != learning.classes:
+        blocks.append(Text("The rounds tell only negative from positive, and are scored on those labels.", "note"))
+    if learning.lexicon_seeds and not report.given:
+        blocks.append(Text("The seeds came from a lexicon that the model knows, so these scores flatter it.", "note"))
     if final and final.score:
         first = next(row for row in learning.rounds if row.method == final.method)
         scores = [(f"{final.method}, round {final.round}", final.score), ("Seeds only", first.score)]

@@ -83,6 +83,7 @@ class Learning(Struct, frozen=True):
     method: str  # the one that labelled the posts
     round: int
     stopped: dict[str, str]  # why, by method
+    lexicon_seeds: int = 0  # seeds that the lexicon gave, for want of markers
 
 
 class Bin(Struct, frozen=True):

@@ -15,8 +15,8 @@ _ONE_SIDED = 0.95
 def verdict(report: Report) -> Verdict:
     if report.shares is None:
         return Verdict("poor", "No post got a prediction", ["See below why the posts were skipped."])
-    given, final = report.given.score if report.given else None, chosen_round(report)
-    score = given or (final.score if final else None)
+    given = report.given.score if report.given else None
+    score = given or seed_score(report)
     skill = _skill(score) if score else None
     overall = report.shares.overall
     corrected = overall.basis != "uncorrected"
@@ -51,6 +51,12 @@ def chosen_round(report: Report) -> Round | None:
     return next((row for row in learning.rounds if (row.method, row.round) == (learning.method, learning.round)), None)
 
 
+def seed_score(report: Report) -> Score | None:
+    """None if the lexicon gave seeds: the model knows the lexicon, so agreeing with those proves nothing."""
+    final = chosen_round(report)
+    return final.score if final and not report.learning.lexicon_seeds else None
+
+
 def _guessing(score: Score) -> float:
     return 1 / max(sum(any(row) for row in score.confusion), 2)
 
@@ -60,13 +66,21 @@ def _skill(score: Score) -> float:
 
 
 def _on_labels(report: Report, score: Score | None, *, checked: bool) -> str:
+    if score is None and report.learning.lexicon_seeds:
+        return (
+            "Markers were too few, so a sentiment lexicon gave the seeds, and nothing independent measures the model."
+        )
     if score is None:
         return "No labels were held out, so nothing measures this model."
     figure = f"Balanced accuracy is {score.balanced_accuracy:.1%} ± {100 * margin(score.confusion):.1f}"
     against = f"{sum(map(sum, score.confusion)):,} given labels" if checked else report.learning.against
     caveat = (
-        "Each was predicted by a model that had not seen it." if checked else "Agreement with people may be quite different."
+        "Each was predicted by a model that had not seen it."
+        if checked
+        else "Agreement with people may be quite different."
     )
+    if not checked and "neutral" in report.classes:
+        caveat += " No seed is neutral, so nothing measures that class."
     return f"{figure} against {against}, where guessing gets {_guessing(score):.0%}. {caveat}"
 
 

@@ -40,6 +40,15 @@ def test_a_month_with_its_own_sample_is_covered_when_the_classifier_fails_there(
     assert fooled[fooled[:, 0] == 0, 1].mean() >= 0.93
 
 
+def test_a_thin_interval_can_reach_a_share_of_one():
+    # The classifier is right 80% of the time, and the last groups are wholly of the first class.
+    mixed, pure = np.array([[400, 100], [100, 400]]), np.array([[800, 0], [200, 0]])
+    posts = np.array([mixed] * 20 + [pure] * 5)
+    found = correct(posts.sum(axis=2), posts // 50)
+    assert found.thin.all()
+    assert (found.high[-1, 0], found.low[-1, 0] > 0.75) == (1, True)
+
+
 def test_a_group_that_is_labelled_whole_has_no_error():
     found = correct(np.array([[0, 0], [500, 500]]), np.array([[[3, 1], [1, 5]], [[20, 5], [5, 20]]]))
     assert found.low[0].tolist() == found.high[0].tolist() == [0.4, 0.6]
