@@ -6,6 +6,7 @@ It shares only data with the product: the tables, and which characters are lette
 import html
 import re
 import string
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
@@ -62,6 +63,12 @@ class Post:
     special: Counter
 
 
+@cache
+def fold(text):
+    return unicodedata.normalize("NFC", re.sub("[‘’]", "'", re.sub(MODIFIER, "", text))).lower()
+
+
+@cache
 def cut_runs(text, to):
     return re.sub(r"([\0-\x7f])\1{2,}", r"\1" * to, text)
 
@@ -83,6 +90,8 @@ class Reference:
         self.scores = {(word, tag): float(score) for word, tag, score in read("sentiwordnet")}
         self.lexicon = {word: round(float(valence), 2) for word, valence in read("lexicon")}
         self.hashtags = {word: 1 if sign == "positive" else -1 for word, sign in read("hashtags")}
+        for rule in ("own_valence", "unpunctuated", "ascii", "unstopped", "stemmed"):  # to get through 50,000 tweets
+            setattr(self, rule, cache(getattr(self, rule)))
 
     def emoticon_at(self, text, at):
         before = text[at - 1] if at else " "
@@ -100,9 +109,9 @@ class Reference:
         while at < len(text):
             if text[at] in self.initials and (found := self.emoticon_at(text, at)):
                 name, at = found
-                tokens.append(Token("emoticon", name, name.lower().replace("’", "'"), marker=name))
+                tokens.append(Token("emoticon", name, fold(name), marker=name))
             elif match := TOKEN.match(text, at):
-                folded = re.sub("[‘’]", "'", re.sub(MODIFIER, "", match[0])).lower()
+                folded = fold(match[0])
                 listed = [name for name in (folded, folded.split("\u200d")[0]) if name in self.emoji]
                 key = folded.removeprefix("#") if match.lastgroup == "word" else None
                 tokens.append(Token(match.lastgroup, match[0], folded, key, listed[0] if listed else None))

@@ -9,6 +9,7 @@ from sentimill.pipeline.text.dictionary import IS_MARKER, Dictionary
 from sentimill.pipeline.text.funnel import REGISTERS
 from sentimill.pipeline.text.interning import Interner
 from sentimill.pipeline.text.lines import Lines, join
+from sentimill.pipeline.text.machine import AHEAD, U64, kernel
 from sentimill.pipeline.text.rules import AFTER_NEGATION, AFTER_PUNCTUATION, ROW, Cleaned, Rules
 from sentimill.pipeline.text.settings import TextSettings
 from sentimill.pipeline.text.split import DROPPED, Splitter, Tokens
@@ -34,6 +35,7 @@ class TokenCache:
         self.splitter = Splitter(dictionary.markers.trie, settings.drop_links)
         self.rows, self.forms = np.empty(_ROOM, ROW), np.empty((_ROOM, 4), np.uint64)
         self._names, self._name_spans = np.empty(8 * _ROOM, np.uint8), np.empty((_ROOM, 2), np.int64)
+        self.seen = np.empty(_ROOM, np.bool_)  # in this batch
         self._numbers = np.empty(0, np.int32)
         self.count = self.name_bytes = 0
 
@@ -53,11 +55,12 @@ class TokenCache:
 
     def rows_of(self, tokens: Tokens) -> Array:
         """Each token's row, in an array that lasts until the next call."""
-        self._numbers = with_room(self._numbers, 0, len(tokens.hashes))
+        self._numbers = with_room(self._numbers, 0, len(tokens.hashes) + AHEAD)
         numbers = self._numbers[: len(tokens.hashes)]
         new = self._interner.intern(tokens.hashes, numbers)
         if len(new):
             self._append(self._rules.clean(join(tokens.data, tokens.starts[new], tokens.ends[new]), tokens.kinds[new]))
+        _mark(numbers, self.seen)
         return numbers
 
     def rows_of_phrases(self, phrases: list[str]) -> tuple[Array, Array]:
@@ -77,11 +80,17 @@ class TokenCache:
     def _append(self, cleaned: Cleaned) -> None:
         start, end, words = self.count, self.count + len(cleaned.rows), cleaned.words
         self.rows, self.forms = with_room(self.rows, start, end), with_room(self.forms, start, end)
-        self._name_spans = with_room(self._name_spans, start, end)
+        self.seen, self._name_spans = with_room(self.seen, start, end), with_room(self._name_spans, start, end)
         self._names = with_room(self._names, self.name_bytes, self.name_bytes + len(words.data))
         self.rows[start:end].view(np.uint8)[:] = cleaned.rows.view(np.uint8)
-        self.forms[start:end] = cleaned.forms
+        self.forms[start:end], self.seen[start:end] = cleaned.forms, False
         self._name_spans[start:end, 0] = words.starts + self.name_bytes
         self._name_spans[start:end, 1] = words.ends + self.name_bytes
         self._names[self.name_bytes :][: len(words.data)] = words.data
         self.count, self.name_bytes = end, self.name_bytes + len(words.data)
+
+
+@kernel
+def _mark(numbers: Array, seen: Array) -> None:
+    for at in range(len(numbers)):
+        seen[U64(numbers[at])] = True

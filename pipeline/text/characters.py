@@ -1,5 +1,7 @@
 """Which characters are letters, punctuation, symbols or space, and the kinds of token that they make."""
 
+import unicodedata
+
 import numpy as np
 
 from sentimill.pipeline.store import Array
@@ -11,13 +13,15 @@ LETTER = WORD_TOKEN
 POST_BREAK = 0  # the space that the splitter puts between posts
 
 # First and last code points. Whatever is not listed is a letter, digits included.
-_PUNCTUATION = [(0x21, 0x2F), (0x3A, 0x40), (0x5B, 0x60), (0x7B, 0x7E), (0xA1, 0xBF), (0xD7, 0xD7), (0xF7, 0xF7)]
+_PUNCTUATION = [(0x21, 0x2F), (0x3A, 0x40), (0x5B, 0x60), (0x7B, 0x7E), (0xA1, 0xBF)]
 _PUNCTUATION += [(0x2010, 0x2027), (0x2030, 0x205E), (0x2E00, 0x2E7F), (0x3001, 0x303F), (0xFE10, 0xFE6F)]
 _PUNCTUATION += [(0xFF01, 0xFF0F), (0xFF1A, 0xFF20), (0xFF5B, 0xFF65), (0xFFFC, 0xFFFD)]
 _SYMBOLS = [(0x203C, 0x203C), (0x2049, 0x2049), (0x2070, 0x2BFF), (0xE000, 0xF8FF), (0x1F000, 0x1FAFF)]
 _SPACE = [(0, 0x20), (0x7F, 0xA0), (0x2000, 0x200F), (0x2028, 0x202F), (0x205F, 0x206F), (0x3000, 0x3000)]
 _SPACE += [(0xFEFF, 0xFEFF), (0xE0000, 0xE01EF)]
 _MODIFIERS = [(0xFE0E, 0xFE0F), (0x1F3FB, 0x1F3FF)]  # variation selectors and skin tones
+# First bytes in UTF-8 of characters that are all letters: Latin, Greek, Cyrillic, Indic, Chinese, Korean and more.
+LETTER_LEADS = (0xC3, 0xE1), (0xE4, 0xED)
 ZWJ = "\u200d"
 FIRST_FLAG_LETTER, LAST_FLAG_LETTER = 0x1F1E6, 0x1F1FF
 
@@ -48,7 +52,7 @@ _FOLDED = [("’", "'"), ("‘", "'"), *((chr(code), "") for first, last in _MOD
 
 
 def fold(text: str) -> str:
-    """Lower case, straight apostrophes, and emoji without variation selectors or skin tones."""
+    """Lower case, composed accents, straight apostrophes, and emoji without variation selectors or skin tones."""
     for old, new in _FOLDED:
         text = text.replace(old, new)
-    return text.lower()
+    return unicodedata.normalize("NFC", text).lower()

@@ -1,6 +1,7 @@
 """From each post's tokens to its words, markers and scores. Slang and negation, which span tokens, happen here.
 
-A *term* is a token's row after steps 1 and 2, with a bit set where step 3 negates or swallows it.
+A *term* is a token's row after step 1, with a bit set where step 3 negates or swallows it. A dropped link may stay
+among the terms, since its row gives no word. `numbers` and `terms` have AHEAD spare elements behind them.
 """
 
 import numpy as np
@@ -18,13 +19,13 @@ from sentimill.pipeline.text.dictionary import (
     VALENCE_UNIT,
 )
 from sentimill.pipeline.text.hashing import NOT
-from sentimill.pipeline.text.machine import U64, kernel, part, prefetch
+from sentimill.pipeline.text.machine import AHEAD, U64, kernel, part, prefetch
 from sentimill.pipeline.text.rules import AFTER_LINKS, negated_stages
 from sentimill.pipeline.text.valence import Weights, valence_in_context
 
 NEGATED, SWALLOWED = 1 << 29, 1 << 30
 ROW_BITS = NEGATED - 1
-_AHEAD = 32
+_PAIRED = ~0xFF  # flags beyond a row's own
 
 
 @part
@@ -57,6 +58,27 @@ def _negate_scopes(terms: Array, first: int, last: int, rows: Array, scope: int)
             left = 0
 
 
+@part
+def _expand(
+    numbers: Array, rows: Array, entries: Array, phrase_starts: Array, phrase_rows: Array, terms: Array, count: int
+) -> tuple[int, int]:
+    """Append one post's rows after steps 1 and 2. Returns the new count, and their flags."""
+    flags = 0
+    for token in range(len(numbers)):
+        row = rows[U64(numbers[token])]
+        if row.flags & SLANG:
+            phrase = U64(entries[U64(row.entry)].slang)
+            for at in range(phrase_starts[phrase], phrase_starts[phrase + U64(1)]):
+                terms[U64(count)] = number = phrase_rows[U64(at)]
+                flags |= rows[U64(number)].flags
+                count += rows[U64(number)].stages & AFTER_LINKS != 0
+        else:
+            terms[U64(count)] = numbers[token]
+            flags |= row.flags
+            count += row.stages & AFTER_LINKS != 0
+    return count, flags
+
+
 @kernel
 def find_terms(
     post_starts: Array,
@@ -68,48 +90,37 @@ def find_terms(
     pairs: Array,
     scope: int,
     weights: Weights,
-    touched: Array,
-    touches: int,
     term_starts: Array,
     terms: Array,
     valence: Array,
-) -> int:
-    """Steps 1 to 3, and the lexicon's score. Rows new to this batch join `touched`, whose length is returned."""
+) -> None:
+    """Steps 1 to 3, and the lexicon's score."""
     count = 0
     for post in range(len(post_starts) - 1):
-        first, flags, total, size, opens, paired = count, 0, 0, 0, 0, 0
-        for token in range(post_starts[post], post_starts[post + 1]):
-            prefetch(rows, numbers[U64(min(token + _AHEAD, len(numbers) - 1))])
-            number = numbers[U64(token)]
+        start, end, first = post_starts[post], post_starts[post + 1], count
+        # In most posts no word affects another, and this loop is all there is to do.
+        flags, total, size, opens = 0, 0, 0, 0
+        for token in range(start, end):
+            prefetch(rows, numbers[U64(token + AHEAD)])
+            terms[U64(token - start + first)] = number = numbers[U64(token)]
             row = rows[U64(number)]
-            touched[U64(touches)] = number
-            touches += row.read == 0
             row.read += 1
-            flags |= row.flags
+            flags |= row.flags | (opens & row.closes) << 8
             total += row.valence
-            size += abs(row.valence)
-            paired |= opens & row.closes
+            size += abs(np.int64(row.valence))
             opens = row.opens
-            if row.flags & SLANG:
-                phrase = entries[row.entry].slang
-                for at in range(phrase_starts[phrase], phrase_starts[phrase + 1]):
-                    terms[count] = phrase_rows[at]
-                    flags |= rows[phrase_rows[at]].flags
-                    count += rows[phrase_rows[at]].stages & AFTER_LINKS != 0
-            else:
-                terms[U64(count)] = number
-                count += row.stages & AFTER_LINKS != 0
+        count += end - start
         net, gross = float(total), float(size)
-        if paired | flags & (NEGATOR | BUT):
-            net, gross = valence_in_context(numbers, post_starts[post], post_starts[post + 1], rows, pairs, weights)
-        valence[post, 0], valence[post, 1] = (gross + net) / (2 * VALENCE_UNIT), (gross - net) / (2 * VALENCE_UNIT)
-        if flags & NEGATOR:
-            if scope:
+        if flags & (NEGATOR | BUT | _PAIRED):
+            net, gross = valence_in_context(numbers, start, end, rows, pairs, weights)
+        valence[post, 0], valence[post, 1] = (gross + net) * (0.5 / VALENCE_UNIT), (gross - net) * (0.5 / VALENCE_UNIT)
+        if flags & (SLANG | NEGATOR):
+            count, flags = _expand(numbers[start:end], rows, entries, phrase_starts, phrase_rows, terms, first)
+            if flags & NEGATOR and scope:
                 _negate_scopes(terms, first, count, rows, scope)
-            else:
+            elif flags & NEGATOR:
                 _merge_negators(terms, first, count, rows)
         term_starts[post + 1] = count
-    return touches
 
 
 @kernel
@@ -134,7 +145,7 @@ def gather(
     for post in range(len(term_starts) - 1):
         stages, score = 0, 0
         for at in range(term_starts[post], term_starts[post + 1]):
-            prefetch(rows, terms[U64(min(at + _AHEAD, len(terms) - 1))] & ROW_BITS)
+            prefetch(rows, terms[U64(at + AHEAD)] & ROW_BITS)
             term = terms[U64(at)]
             row = rows[U64(term & ROW_BITS)]
             word, reached = row.word, np.int64(row.stages)

@@ -3,10 +3,9 @@
 import numpy as np
 
 from sentimill.pipeline.store import Array
-from sentimill.pipeline.text.machine import U64, kernel, prefetch
+from sentimill.pipeline.text.machine import AHEAD, U64, kernel, prefetch
 
 _SLOT = np.dtype([("hash", np.uint64), ("taken", np.int64)])  # taken: the number plus one
-_AHEAD = 32
 
 
 class Interner:
@@ -39,7 +38,7 @@ def _intern(
 ) -> tuple[int, int]:
     mask = U64(len(slots) - 1)
     for at in range(done, len(hashes)):
-        prefetch(slots, hashes[U64(min(at + _AHEAD, len(hashes) - 1))] & mask)
+        prefetch(slots, hashes[U64(min(at + AHEAD, len(hashes) - 1))] & mask)
         wanted = hashes[U64(at)]
         place = wanted & mask
         while slots[place].hash != wanted and slots[place].taken:

@@ -5,22 +5,39 @@ They read past what they need: every byte buffer that they are given ends in `PA
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from llvmlite import ir
 from numba import njit, types
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 WIDTH = 32
+AHEAD = 32  # how many elements early a loop asks for what it will need from memory
 PADDING = 4 * WIDTH
 U64 = np.uint64  # as an index, it spares Numba's check for a negative one
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
+class _QuickCache(FunctionCache):
+    """Before it loads a cached function, Numba imports all that it would need to compile one, SciPy's BLAS included.
+
+    That takes several times as long as the rest of a scanner's start, and a kernel needs none of it.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with suppress(AttributeError, OSError):  # the method is not public
+            return self._load_overload(signature, context)
+        return super().load_overload(signature, context)
+
+
 def kernel(function: _Function) -> _Function:
     """Kernels allocate nothing, which spares them Numba's reference counting on every array that they pass on."""
-    return cast(_Function, njit(nogil=True, cache=True, _nrt=False, no_cfunc_wrapper=True)(function))
+    compiled = njit(nogil=True, cache=True, _nrt=False, no_cfunc_wrapper=True)(function)
+    compiled._cache = _QuickCache(function)
+    return cast(_Function, compiled)
 
 
 def part(function: _Function) -> _Function:

@@ -80,7 +80,7 @@ def _bracketed(data: Array, start: int) -> bool:
 def _stands_free(data: Array, end: int, before: int, classes: Array) -> bool:
     last, after = data[end - 1], data[end]
     if is_digit(last):
-        continued = (after == DOT or after == COMMA or after == COLON) and is_digit(data[end + 1])
+        continued = ((after == DOT) | (after == COMMA) | (after == COLON)) and is_digit(data[end + 1])
         if is_digit(before) or continued or after == PERCENT:  # 7:3, <3.5 and <3%
             return False
     return last == CLOSING or classes[character(data, end)[0]] != LETTER

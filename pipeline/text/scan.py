@@ -15,6 +15,7 @@ from sentimill.pipeline.text.dictionary import SLANG, VALENCE_UNIT, Dictionary
 from sentimill.pipeline.text.funnel import Funnel
 from sentimill.pipeline.text.gather import find_terms, gather
 from sentimill.pipeline.text.hashing import NOT
+from sentimill.pipeline.text.machine import AHEAD
 from sentimill.pipeline.text.rules import AFTER_NON_ASCII, AFTER_STOP_WORDS
 from sentimill.pipeline.text.settings import TextSettings
 from sentimill.pipeline.text.special import SPECIAL_COLUMNS, count_special
@@ -121,14 +122,13 @@ class Scanner:
     def _find_terms(
         self, tokens: Tokens, numbers: Array, cache: TokenCache, tally: Tally, valence: Array
     ) -> tuple[Array, Array]:
-        self._terms = with_room(self._terms, 0, len(numbers) * cache.longest_phrase)
+        self._terms = with_room(self._terms, 0, len(numbers) * cache.longest_phrase + AHEAD)
         term_starts = np.zeros(len(tokens.post_starts), np.int64)
-        tally.make_room()
         tally.posts_with_tokens += int(np.count_nonzero(tokens.post_starts[1:] != tokens.post_starts[:-1]))
         tables = cache.rows, self._dictionary.entries, cache.phrase_starts, cache.phrase_rows, self._dictionary.pairs
         rules = self.settings.negation_scope, self._weights
-        outputs = tally.touched, tally.touches, term_starts, self._terms, valence
-        tally.touches = find_terms(tokens.post_starts, numbers, *tables, *rules, *outputs)
+        outputs = term_starts, self._terms, valence
+        find_terms(tokens.post_starts, numbers, *tables, *rules, *outputs)
         return term_starts, self._terms[: term_starts[-1]]
 
 

@@ -1,6 +1,6 @@
 """Posts into tokens, each with its span, kind and hash.
 
-Most tokens are ASCII words or single punctuation marks, whose ends are read off two bit maps of the block.
+Most tokens are words or single punctuation marks, whose ends are read off two bit maps of the block.
 The two bytes at either end of a token tell when it may be anything else; then tokens.py and markers.py decide.
 """
 
@@ -11,7 +11,16 @@ import numpy as np
 
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.blocks import Block
-from sentimill.pipeline.text.characters import CLASSES, EMOTICON, LINK, MENTION, POST_BREAK, PUNCTUATION, WORD_TOKEN
+from sentimill.pipeline.text.characters import (
+    CLASSES,
+    EMOTICON,
+    LETTER_LEADS,
+    LINK,
+    MENTION,
+    POST_BREAK,
+    PUNCTUATION,
+    WORD_TOKEN,
+)
 from sentimill.pipeline.text.funnel import observe
 from sentimill.pipeline.text.hashing import CASELESS, hash_span
 from sentimill.pipeline.text.machine import PADDING, U64, WIDTH, between, copy, kernel, load, part, trailing_zeros
@@ -21,8 +30,10 @@ from sentimill.pipeline.text.tokens import APOSTROPHE, HASH, alnums, alphas, tok
 # Tokens whose spelling does not matter get a small number for a hash: dropped links and mentions, then each emoticon.
 DROPPED, FIRST_EMOTICON = 1, 2
 BLANK = 32
+_LOW, _HIGH = LETTER_LEADS
 _UNUSUAL_START, _UNUSUAL_END = 0x40, 0x80
-_TWO_BYTES, _FAR = U64(0xFFFF), U64(1 << 48)
+_REACH = 48  # bytes that one look at a bit map covers
+_TWO_BYTES, _FAR = U64(0xFFFF), U64(1 << _REACH)
 
 
 @dataclass(frozen=True)
@@ -68,8 +79,9 @@ def _pairs(trie: Array) -> Array:
     alpha, alnum = list(string.ascii_letters.encode()), list((string.ascii_letters + string.digits).encode())
     pairs = np.full((256, 256), _UNUSUAL_START, np.uint8)
     pairs[list(string.punctuation.encode())] = PUNCTUATION
-    pairs[alnum] = pairs[HASH, alnum] = WORD_TOKEN
     pairs[list(b"@&")] = pairs[APOSTROPHE, alpha] = pairs[HASH, 0x80:] = _UNUSUAL_START
+    letters = alnum + [lead for first, last in LETTER_LEADS for lead in range(first, last + 1)]
+    pairs[letters] = pairs[HASH, letters] = WORD_TOKEN
     pairs[list(b".!?"), list(b".!?")] = _UNUSUAL_START
     pairs[trie[trie[ROOT, :256], :256] != 0] = _UNUSUAL_START
     pairs[0x80:] |= _UNUSUAL_END
@@ -104,11 +116,16 @@ def _lay_out(
         bounds[post + 1] = size = size + 1 + last - first
         data[U64(size)] = POST_BREAK
 
-    alnum = joins = 0
+    leads = long_leads = letters = joins = 0
     for place in range(size // WIDTH + 1):
         at = place * WIDTH
-        alnum, after_alnum = alnums(data, at), alnum >> (WIDTH - 1)
-        word = alnum | between(data, at, APOSTROPHE, APOSTROPHE) & (alnum << 1 | after_alnum) & alphas(data, at + 1)
+        # What spills over from the last WIDTH bytes.
+        tails, after_letter = leads >> (WIDTH - 1) | long_leads >> (WIDTH - 2), letters >> (WIDTH - 1)
+        leads = between(data, at, _LOW[0], _LOW[1]) | between(data, at, _HIGH[0], _HIGH[1])
+        long_leads = leads & between(data, at, 0xE0, 0xFF)
+        letters = alnums(data, at) | leads | (tails | leads << 1 | long_leads << 2) & between(data, at, 0x80, 0xBF)
+        apostrophes = between(data, at, APOSTROPHE, APOSTROPHE) & (letters << 1 | after_letter) & alphas(data, at + 1)
+        word = letters | apostrophes
         joins, after_joining = word | between(data, at, HASH, HASH), joins >> (WIDTH - 1)
         continues[place] = inside = word & (joins << 1 | after_joining)
         begins[place] = ~(inside | between(data, at, 0, BLANK))
@@ -142,10 +159,8 @@ def _split(
         while at < last:
             following = at + 1 + trailing_zeros(_bits_from(begins, at + 1) | _FAR)
             end = at + 1 + trailing_zeros(~_bits_from(continues, at + 1) | _FAR)
-            kind = (
-                pairs[load(data, at) & _TWO_BYTES] & ~_UNUSUAL_END | pairs[load(data, end) & _TWO_BYTES] & _UNUSUAL_END
-            )
-            if (kind <= PUNCTUATION) & (end - at <= 16):
+            kind = pairs[load(data, at) & _TWO_BYTES] & ~_UNUSUAL_END
+            if (kind | pairs[load(data, end) & _TWO_BYTES] & _UNUSUAL_END <= PUNCTUATION) & (end - at < _REACH):
                 hashed = hash_span(data, at, end, CASELESS * U64(kind == WORD_TOKEN))
             else:
                 marker = -1

@@ -56,6 +56,7 @@ class ContextScorer:
             elif row["stages"] & AFTER_LINKS:
                 spellings.append(spelling)
 
+        terms = terms[cache.rows["stages"][terms & ROW_BITS] & AFTER_LINKS != 0]
         rows = cache.rows.take(terms & ROW_BITS)
         shown = np.flatnonzero(rows["flags"] & IS_MARKER == 0)
         total = 0

@@ -3,16 +3,15 @@
 import numpy as np
 
 from sentimill.pipeline.store import Array
-from sentimill.pipeline.text.cache import TokenCache, with_room
+from sentimill.pipeline.text.cache import TokenCache
 from sentimill.pipeline.text.dictionary import SLANG, Dictionary
 from sentimill.pipeline.text.funnel import REGISTERS, STAGES, Funnel, observe
 from sentimill.pipeline.text.hashing import NOT, mix
-from sentimill.pipeline.text.machine import U64, kernel, part, prefetch
+from sentimill.pipeline.text.machine import AHEAD, U64, kernel, part, prefetch
 from sentimill.pipeline.text.rules import AFTER_LINKS, FORM_OF_STAGE, negated_stages
 
-MOST_NAMES = 20_000
+MOST_NAMES = 10_000
 _REACHES = (np.arange(256) >> np.arange(len(STAGES))[:, None]) & 1
-_AHEAD = 16
 _READ, _EXPANDED, _CLEANED = 0b001, 0b110, 0b1111_1000  # stages
 
 
@@ -22,16 +21,12 @@ class Tally:
         self.links = np.zeros(REGISTERS, np.uint8)  # a sketch of the dropped links and mentions
         self.posts_by_stages = np.zeros(256, np.int64)  # by the stages that any of a post's words reaches
         self.posts_with_tokens = 0
-        self.touched, self.touches = np.empty(0, np.int32), 0
-
-    def make_room(self) -> None:
-        self.touched = with_room(self.touched, self.touches, self._cache.count + 1)
 
     def finish(self) -> tuple[Funnel, dict[int, str]]:
         cache = self._cache
-        # Slang and antonyms bring in the fixed rows without their being read.
-        touched = self.touched[: self.touches]
-        touched = np.concatenate([touched[touched >= cache.fixed], np.arange(cache.fixed, dtype=np.int32)])
+        cache.seen[: cache.fixed] = True  # slang and antonyms bring in these rows without their being read
+        touched = cache.seen[: cache.count].nonzero()[0]
+        cache.seen[: cache.count] = False
         used, uses = np.empty((2, 2 * len(touched) + 1), np.int64)
         sketches, words_by_stages = np.zeros((len(STAGES), REGISTERS), np.uint8), np.zeros(256, np.int64)
         sketches[:2] = self.links
@@ -43,16 +38,17 @@ class Tally:
         return funnel, self._names(used[:count], uses[:count])
 
     def _names(self, used: Array, uses: Array) -> dict[int, str]:
-        if len(used) > MOST_NAMES:
-            least = np.partition(uses, -MOST_NAMES)[-MOST_NAMES]
-            used = np.concatenate([used[uses > least], used[uses == least]])[:MOST_NAMES]
-        plain, negated = used[used >= 0], ~used[used < 0]
-        hashes = self._cache.rows["word"]
-        names = dict(zip(hashes[plain].tolist(), self._cache.names(plain), strict=True))
-        if len(negated):
-            not_hashes = (hashes[negated] ^ NOT).astype(np.uint32).tolist()
-            names.update(zip(not_hashes, ("not_" + name for name in self._cache.names(negated)), strict=True))
-        return names
+        words = self._cache.rows["word"][np.where(used < 0, ~used, used)]
+        words[used < 0] ^= np.uint32(int(NOT) & 0xFFFFFFFF)
+        # Ties go by hash, not by row: the order of the rows is the cache's history.
+        ranks = uses << 32 | words
+        best = np.argpartition(ranks, -MOST_NAMES)[-MOST_NAMES:] if len(ranks) > MOST_NAMES else np.arange(len(ranks))
+        best = best[ranks[best].argsort()]
+        used = used[best]
+        names = self._cache.names(np.where(used < 0, ~used, used))
+        for at in (used < 0).nonzero()[0].tolist():
+            names[at] = "not_" + names[at]
+        return dict(zip(words[best].tolist(), names, strict=True))
 
 
 @part
@@ -79,7 +75,7 @@ def _drain(
     """Fills `used` with the rows that gave words (inverted for `not_word`) and `uses` with how often."""
     count = 0
     for at in range(len(touched)):
-        ahead = touched[min(at + _AHEAD, len(touched) - 1)]
+        ahead = touched[min(at + AHEAD, len(touched) - 1)]
         prefetch(rows, ahead)
         prefetch(forms, ahead * forms.shape[1])
         number = np.int64(touched[at])

@@ -131,7 +131,7 @@ def _mention_end(data: Array, at: int) -> int:
     while True:
         end = alnum_end(data, end)
         byte = data[end]
-        if (byte == DOT or byte == AT) and end > at + 1 and 97 <= data[end + 1] <= 122:
+        if (byte == DOT) | (byte == AT) and end > at + 1 and 97 <= data[end + 1] <= 122:
             in_host = True
         elif byte != UNDERSCORE and not (byte == HYPHEN and in_host):
             return end

@@ -33,7 +33,8 @@ RECIPES = {
 }
 PIECES = [
     *"not no never don't DON’T isnt so very the but bad good work working happy lol idk gr8 he'll can't wait".split(),
-    *"fed up problem goood looove ponies café ÉTÉ привет İ 日本 2018 7 8 3 x D p c T s a http https www t.co com".split(),
+    *"fed up problem goood looove ponies café ÉTÉ привет İ 日本 こん नमस्ते e\u0301 ×".split(),
+    *"2018 7 8 3 x D p c T s a http https www t.co com".split(),
     *":) :-) :D :( :/ <3 &lt;3 </3 8) (: xD ^_^ :'( >:[ T_T &amp; &gt; http:// https://t.co/Ab1 bit.ly/ @bob".split(),
     *"😀 😭 ❤ 🔥 🤦 ♀ 🇬 🇧 😮 💨 🏽 \ufe0f \u200d \u20e3 … “ ’ —".split(),
     *"!?.,:;()[{<>#@&_-/'%=*",
