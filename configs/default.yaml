@@ -39,9 +39,7 @@ text:
   # Step 3: negated words become `not_word` or an antonym.
   negation: true
   # 0: a negator merges with the next verb or adjective, as in the paper. N: it stays, and up to N words before the next punctuation become `not_word`.
-  negation_scope: 0
-  # What a negated word's lexicon valence is multiplied by.
-  negated_valence: -0.75
+  negation_scope: 3
   # Step 4: punctuation, digits and `#` go, and repeated letters are cut to two.
   drop_punctuation: true
   # `!` and `?` survive step 4 as words.
@@ -60,6 +58,15 @@ text:
   special: false
   # Parts of speech for the SentiWordNet score: each word's likeliest, or, for seed candidates, from NLTK's perceptron tagger, whose data must be installed.
   tagging: "table"
+  valence:
+    # Words that a negator reaches, up to punctuation.
+    scope: 3
+    # Multiplies a negated positive word.
+    negated_positive: -0.7
+    # Multiplies a negated negative word.
+    negated_negative: -0.2
+    # Multiplies all that comes before a `but`.
+    before_but: 0.5
   tables:
     # Slang: word, plain words.
     slang: "default"
@@ -79,7 +86,7 @@ text:
     parts_of_speech: "default"
     # Word, tag (n, v, a or r), score.
     sentiwordnet: "default"
-    # Word, valence from -4 to 4. `vader` is VADER's alone.
+    # Word or pair of words, valence. `vader` is shipped too.
     lexicon: "default"
     # Hashtag, positive or negative, for SpecialF. By default the lexicon decides.
     hashtags: "default"
@@ -93,12 +100,16 @@ features:
 seeds:
   # A marker makes a seed only if SentiWordNet agrees.
   agreement: false
+  # Where a class has under 100 seeds, posts with a clear lexicon score are seeds too.
+  lexicon: true
   # Use seeds beside given labels. `false` puts given labels in their place.
   beside_given: true
   # The class of each spelling of a given label; `null` leaves a spelling out.
   label_map: {}
   # Use this share of `--label-column`; the other posts join the pool.
   label_share: 1.0
+  # You vouch that the posts with given labels were drawn at random, so they correct the shares.
+  random_sample: false
   # The share of seeds held out: half to choose a model, half to report on.
   holdout: 0.2
 learning:
@@ -114,7 +125,7 @@ learning:
   second_view: "bigram"
   # How much bigrams count beside unigrams in self-learning; 0 leaves them out.
   bigram_weight: 0.5
-  # `corpus` pulls each class toward a word's overall frequency, tilted by the lexicon.
+  # `corpus` evens out the classes, starts from the lexicon and drops faint weights.
   smoothing: "corpus"
   # Equally likely classes, or their shares of the training set.
   priors: "equal"
@@ -122,7 +133,7 @@ learning:
   relabel: true
   # Label with the best round on held-out labels, or with the last.
   keep: "best"
-  # Weigh markers and the lexicon into predictions. `false` is Naive Bayes alone.
+  # Use the lexicon in rounds, and end with a head. `false` is Naive Bayes alone.
   head: true
   # Three classes even without neutral given labels.
   neutral: false

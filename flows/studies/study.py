@@ -4,19 +4,23 @@ A kind is a module with a `Plan`, the Section that the YAML's `study` part must 
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any, Unpack
 
 import msgspec
 
+from sentimill.flows.corpus import Corpus, prepare, text_settings
+from sentimill.flows.given import read_given
 from sentimill.flows.job import Inputs, Job, Location, Options, open_job
 from sentimill.flows.settings import Config, Settings, changed, load_settings, read_config, validate
 from sentimill.pipeline import store
 from sentimill.pipeline.errors import InputError
+from sentimill.pipeline.read.posts import Wanted
 from sentimill.pipeline.report.page import Page
 from sentimill.pipeline.report.tables import Table
 from sentimill.pipeline.section import Section
+from sentimill.pipeline.seeds.given import Given
 from sentimill.pipeline.studies.claims import CLAIMS
 
 KINDS = {
@@ -44,6 +48,13 @@ class Study:
     def settings_of(self, config: Config | None) -> Settings:
         """Another recipe, with the user's changes. None is the default one."""
         return load_settings(config, self.changes)
+
+    def prepare(self, settings: Settings) -> tuple[Corpus, Given | None]:
+        """The posts and given labels as these settings read them."""
+        job = replace(self.job, settings=settings)
+        corpus = prepare(job, self.inputs, text_settings(settings), settings.posts, Wanted(label=self.label_column))
+        labelled = read_given(job, corpus, self.labels, self.label_column)
+        return corpus, labelled and labelled.given
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """Verdicts on a paper's claims. Each rests on a figure measured once for each fold, month or draw, and on its spread.
 
->>> gain = Spread.of([0.021, 0.018, 0.024, 0.019])
+>>> gain = Spread.of([0.021, 0.017, 0.024, 0.018])
 >>> gain.points(), gain.above(0), gain.within(0.03, 0.05), gain.above(0.02)
-('+2.0 ± 0.4', 'holds', 'does not hold', 'cannot tell')
+('+2.0 ± 0.5', 'holds', 'does not hold', 'cannot tell')
 """
 
 import math
