@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sentimill.flows.annotation import annotate as annotate
     from sentimill.flows.annotation import demo as demo
+    from sentimill.flows.dense.doc2vec import doc2vec as doc2vec
     from sentimill.flows.exporting import export as export
     from sentimill.flows.inspection import inspect as inspect
     from sentimill.flows.prediction import predict as predict
     from sentimill.flows.run import Run as Run
     from sentimill.flows.run import load as load
     from sentimill.flows.studies.study import study as study
+    from sentimill.flows.transfer_learning import transfer as transfer
     from sentimill.flows.usage import space as space
     from sentimill.pipeline.errors import InputError as InputError
 
@@ -26,6 +28,7 @@ _MODULES = {
     "Run": "flows.run",
     "annotate": "flows.annotation",
     "demo": "flows.annotation",
+    "doc2vec": "flows.dense.doc2vec",
     "evaluate": "flows.evaluation",
     "explain": "flows.explanation",
     "export": "flows.exporting",
@@ -34,6 +37,7 @@ _MODULES = {
     "shares": "flows.sharing",
     "space": "flows.usage",
     "study": "flows.studies.study",
+    "transfer": "flows.transfer_learning",
     "load": "flows.run",
     "predict": "flows.prediction",
 }

@@ -45,7 +45,7 @@ def check(job: Job, report: Report, labelled: Labelled, guesses: Guesses | None)
         )
     store.write_arrays(f"{job.staged}/{folder.GIVEN}", {"draws": Lookup.load(labelled.given.url).draws})
 
-    sample = _marked(store.read_table(labelled.matches), report, job.settings.seeds.random_sample)
+    sample = _marked(store.read_table(labelled.matches), report, job.keep, job.settings.seeds.random_sample)
     if sample is not None:
         guessed = np.full(len(sample), NONE, np.int8)
         if guesses:
@@ -60,12 +60,12 @@ def check(job: Job, report: Report, labelled: Labelled, guesses: Guesses | None)
     return replace(report, given=given, shares=shares)
 
 
-def _marked(matches: pa.Table, report: Report, vouched: bool) -> pa.Table | None:
+def _marked(matches: pa.Table, report: Report, keep: Sequence[str], vouched: bool) -> pa.Table | None:
     """The labelled posts that bear a draw's mark. Those that the user vouches for get one here."""
     if not len(matches):
         return None
-    ours = {"id", "created_at", "text_hash", "post", "sentiment"}
-    table = matches.select([name for name in matches.column_names if name in ours or name.startswith(KEPT_PREFIX)])
+    ours = {"id", "created_at", "text_hash", "post", "sentiment", *(KEPT_PREFIX + name for name in keep)}
+    table = matches.select([name for name in matches.column_names if name in ours])
     if not vouched:
         return table.append_column("sample", matches["sample"])
     frame = Frame.of(counted(report.months))

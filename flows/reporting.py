@@ -41,6 +41,7 @@ def write_report(
     tally: Tally,
     more: Sequence[Chapter] = (),
     method: str = "",
+    transfer: object = None,
 ) -> None:
     """Stage the report, once the labels are staged. A flow may add `more` chapters, and sentences on its `method`."""
     census = fitted.origins.learner.training.census()
@@ -63,6 +64,7 @@ def write_report(
         learning=_learning(fitted, census),
         given=None,
         method=method,
+        transfer=transfer,
     )
     if labelled:
         report = check(job, report, labelled, fitted.guesses)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -16,9 +17,12 @@ from sentimill.flows.fitting import Origins
 from sentimill.flows.job import Job
 from sentimill.pipeline import labels
 from sentimill.pipeline.labels import Tally
-from sentimill.pipeline.model import Labeller, load_model
+from sentimill.pipeline.model import Labeller, load_model, read_card
 from sentimill.pipeline.months import month_name
 from sentimill.pipeline.shard import Part
+
+if TYPE_CHECKING:
+    from sentimill.flows.dense.encoding import Judged
 
 POSTS_PER_TASK = 500_000
 
@@ -30,14 +34,20 @@ class Writer:
     origins: Origins | None
     keep: tuple[str, ...]
     token: str  # a rerun saves another model at the same URL
+    judged: "Judged | None"  # a model that encodes texts is slow, so it has judged the posts beforehand
 
 
 def write_labels(job: Job, parts: Sequence[Part], model: str, origins: Origins | None, folder: str) -> Tally:
     """`model` is the folder of a saved model, and `folder` the one to hold the months."""
     threads = tasks.threads(job.client)
     orders = [(index, pieces) for index, pieces in enumerate(_plan(parts, threads))]
+    judged = None
+    if read_card(model).kind == "transfer":
+        from sentimill.flows.dense.encoding import judge
+
+        judged = judge(job, parts, model)
     with job.stage("write") as stage:
-        writer = Writer(model, folder, origins, job.keep, uuid.uuid4().hex)
+        writer = Writer(model, folder, origins, job.keep, uuid.uuid4().hex, judged)
         return (
             tasks.total(job.client, stage, "write", partial(_write, writer), orders, Counter) if orders else Counter()
         )
@@ -68,7 +78,7 @@ def _write(writer: Writer, order: tuple[int, list[tuple[Part, Part]]]) -> Tally:
     tally: Tally = Counter()
     for whole, piece in pieces:
         rows, repeats = piece.rows(), piece.repeats()
-        judgement = model.judge(piece.words(), rows["input_text"] if model.needs_text else None)
+        judgement = writer.judged.of(whole, piece) if writer.judged else model.judge(piece.words())
         roles, joined = writer.origins.of(whole, piece) if writer.origins else (None, None)
         decided = labels.decide_labels(model.card, judgement, roles, joined)
         table = labels.label_table(model.card, rows, writer.keep, judgement, decided, repeats)

@@ -9,7 +9,7 @@ from typing import NoReturn
 import click
 
 from sentimill.cluster.errors import ClusterError
-from sentimill.flows.cli import cluster, experiments, files, labelling, review
+from sentimill.flows.cli import cluster, experiments, files, labelling, review, transfer
 from sentimill.pipeline.errors import InputError
 
 
@@ -19,7 +19,14 @@ def commands() -> None:
     """Sentiment labels for millions of posts from few or no human labels, and how far to trust them."""
 
 
-for command in (*labelling.COMMANDS, *experiments.COMMANDS, *files.COMMANDS, *review.COMMANDS, *cluster.COMMANDS):
+for command in (
+    *labelling.COMMANDS,
+    *transfer.COMMANDS,
+    *experiments.COMMANDS,
+    *files.COMMANDS,
+    *review.COMMANDS,
+    *cluster.COMMANDS,
+):
     commands.add_command(command)
 
 

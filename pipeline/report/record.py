@@ -154,3 +154,4 @@ class Report(Struct, frozen=True):
     shares: Shares | None = None  # None if no post has a prediction
     verdict: Verdict | None = None
     method: str = ""  # what a flow did beyond Naive Bayes, for the methods paragraph
+    transfer: Any = None  # a transfer run's `Findings`

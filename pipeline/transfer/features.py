@@ -1,6 +1,6 @@
 """The network's input: a post's vector and the fast model's scores, centred and scaled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -22,11 +22,14 @@ class Scaling(Bundle):
 
     @classmethod
     def of(cls, vectors: Array, scores: Array | None = None) -> Self:
-        """Each corpus is centred on its own mean, which takes out much of what sets two domains apart."""
         vectors = vectors.astype(np.float64)
         scores = np.empty((len(vectors), 0)) if scores is None else scores
         spread = np.sqrt(vectors.var(axis=0).sum())
         return cls(vectors.mean(axis=0), np.maximum(spread, 1e-3), scores.mean(axis=0), scores.std(axis=0).clip(0.25))
+
+    def centred_on(self, vectors: Array) -> Self:
+        """For another corpus. Its own mean takes out much of what sets two domains apart."""
+        return replace(self, vector_mean=vectors.mean(axis=0, dtype=np.float64))
 
     def features(self, vectors: Array, scores: Array | None = None) -> Array:
         """Without `scores` their columns are zero: pre-training learns from the vectors alone."""

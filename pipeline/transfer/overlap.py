@@ -6,7 +6,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from sentimill.pipeline.store import Array
 
-NEIGHBOURS = 10
+NEIGHBOURS, MOST_POSTS = 10, 2000
 
 
 def overlap(first: Array, second: Array) -> float:
@@ -15,7 +15,7 @@ def overlap(first: Array, second: Array) -> float:
     In an even mix of both, it is the share of a post's nearest neighbours that come from the other corpus,
     over the share that chance would give. It is taken in the full space, since t-SNE distorts distances.
     """
-    size = min(len(first), len(second))
+    size = min(len(first), len(second), MOST_POSTS)
     mix = np.concatenate([first[:size], second[:size]]).astype(np.float32)
     is_second = np.arange(2 * size) >= size
     near = NearestNeighbors(n_neighbors=min(NEIGHBOURS, 2 * size - 1)).fit(mix).kneighbors(return_distance=False)

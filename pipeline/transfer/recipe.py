@@ -1,6 +1,7 @@
 """Pre-training and fine-tuning: how many steps, how large, and what γA and γI come to for a number of labels."""
 
 from dataclasses import dataclass, field
+from itertools import product
 from math import sqrt
 from typing import Self
 
@@ -11,6 +12,7 @@ from sentimill.pipeline import store
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.transfer.neighbours import Neighbours
 from sentimill.pipeline.transfer.network import Network, new_network
+from sentimill.pipeline.transfer.settings import TransferSettings
 from sentimill.pipeline.transfer.training import BATCH, Schedule, train
 
 RATE = 0.03
@@ -31,6 +33,13 @@ class Candidate(Struct, frozen=True):
         return self.gamma_a / sqrt(labels), self.gamma_i / (labels * neighbours) if neighbours else 0.0
 
 
+def candidates(settings: TransferSettings) -> list[Candidate]:
+    """The first is the one to use untuned."""
+    return list(
+        dict.fromkeys(Candidate(*values) for values in product(settings.hidden, settings.gamma_a, settings.gamma_i))
+    )
+
+
 @dataclass(frozen=True)
 class Problem:
     """All labelled posts. A fit takes some of their rows."""
@@ -42,6 +51,8 @@ class Problem:
     starts: dict[int, Network] = field(default_factory=dict)  # pre-trained, by hidden size
 
     def fit(self, rows: Array, candidate: Candidate, seed: int) -> Network:
+        if not len(rows):  # a handful of labels can all fall in one fold
+            return new_network(self.features.shape[1], candidate.hidden, self.classes, seed)
         gamma_a, gamma_i = candidate.gammas(len(rows), self.neighbours.rows.shape[1])
         wanted = EPOCHS * len(rows) / BATCH
         steps, rate = int(np.clip(wanted, FEWEST_STEPS, MOST_STEPS)), RATE

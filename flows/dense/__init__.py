@@ -1,0 +1,1 @@
+"""The steps of transfer learning on a cluster. They need the `transfer` extra."""
