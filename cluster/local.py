@@ -76,7 +76,12 @@ def local_client(
             while not arrivals.complete.wait(0.1):
                 if launcher.failed.is_set():
                     raise RuntimeError("The local workers could not start; their messages are above.")
-        yield client
+        try:
+            yield client
+        except KeyboardInterrupt:
+            for worker in cluster.workers.values():  # threads cannot be killed, so stop waiting for them
+                cluster.sync(worker.close, timeout=1)
+            raise
 
 
 def _config(settings: ClusterSettings) -> dict[str, object]:

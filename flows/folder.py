@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import msgspec
@@ -19,6 +20,7 @@ MARK, STAGED = f"{WORK}/sentimill", f"{WORK}/staged"
 REUSABLE, PASSING = ("shards", "corpus"), ("pieces", "rounds", "staged")
 GENERATED = f"{WORK}/demo/posts.parquet"  # the one input that a run folder may hold
 SAMPLE, GIVEN, UNREADABLE = "sample.arrow", "model/given.arrow", "unreadable.csv"
+MOVES_AT_ONCE = 8  # on an object store each is several requests
 # What file browsers and Jupyter leave in any folder that they show.
 CLUTTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints"})
 
@@ -67,7 +69,7 @@ def claim(run: str, inputs: Iterable[str]) -> None:
         )
     try:
         store.write_bytes(f"{run}/{MARK}", b"sentimill keeps shards and unfinished output here.\n")
-    except (PermissionError, NotADirectoryError, FileExistsError) as error:
+    except (PermissionError, NotADirectoryError, FileExistsError, FileNotFoundError) as error:
         raise InputError(f"Cannot write to --out {run}: {error.strerror or error}. Give another folder.") from None
 
 
@@ -78,8 +80,8 @@ def publish(run: str) -> None:
     new = _listed(f"{staged}/{MANIFEST}")
     # The old manifest is set aside first, so that nobody takes a mixture for a run.
     store.move(f"{run}/{MANIFEST}", f"{staged}/old-{MANIFEST}")
-    for name in new:
-        store.move(f"{staged}/{name}", f"{run}/{name}")
+    with ThreadPoolExecutor(MOVES_AT_ONCE) as pool:
+        list(pool.map(lambda name: store.move(f"{staged}/{name}", f"{run}/{name}"), new))
     stale = _listed(f"{staged}/old-{MANIFEST}") - new
     for name in stale:
         store.remove(f"{run}/{name}")

@@ -59,9 +59,15 @@ def move(source: str, target: str) -> None:
     """Does nothing if `source` is gone, so that it can be repeated."""
     (fs, old), (_, new) = locate(source), locate(target)
     if exists(source):
-        fs.makedirs(new.rpartition("/")[0], exist_ok=True)
+        _make_folder(fs, new.rpartition("/")[0])
         with suppress(FileNotFoundError):
             fs.mv(old, new)
+
+
+def _make_folder(fs: fsspec.AbstractFileSystem, path: str) -> None:
+    # Object stores have no folders. Asked for one, they would create a mistyped bucket.
+    if fs.unstrip_protocol(path).partition("://")[0] not in ("s3", "gs", "gcs", "abfs", "az"):
+        fs.makedirs(path, exist_ok=True)
 
 
 @contextmanager
@@ -70,7 +76,7 @@ def create(url: str) -> Iterator[IO[bytes]]:
     fs, path = locate(url)
     folder, _, name = path.rpartition("/")
     if not isinstance(fs, LocalFileSystem):
-        fs.makedirs(folder, exist_ok=True)
+        _make_folder(fs, folder)
         file = fs.open(path, "wb", autocommit=False)
         with file:
             yield file

@@ -69,6 +69,7 @@ def job(config: str | None, to: IO[str] | None, apply: bool, arguments: Sequence
     """Write a DaskJob that runs one annotate and then removes its cluster, and a NetworkPolicy."""
     from sentimill.cluster.kubernetes.config import load_config
     from sentimill.cluster.kubernetes.resources import check_reachable, job_resources
+    from sentimill.flows.settings import load_settings, parse_change
 
     chosen = load_config(config, **overrides)
     resources = job_resources(chosen, arguments)
@@ -78,7 +79,11 @@ def job(config: str | None, to: IO[str] | None, apply: bool, arguments: Sequence
             "A job brings its own cluster: drop --workers and --scheduler, and set the config's workers."
         )
     check_reachable(chosen, given["out"], write=True)
-    for place in filter(None, (*given["inputs"], given["labels"])):
+    settings_file = (
+        given["config"] if given["config"] and not given["config"].replace("-", "_").isidentifier() else None
+    )
+    load_settings(None if settings_file else given["config"], dict(map(parse_change, given["changes"])))
+    for place in filter(None, (*given["inputs"], given["labels"], settings_file)):
         check_reachable(chosen, place)
     _deliver(resources, to, apply)
     if apply:

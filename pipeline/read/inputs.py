@@ -41,7 +41,8 @@ def list_files(inputs: Sequence[str]) -> list[InputFile]:
         except InputError:
             raise
         except (OSError, ValueError) as error:
-            raise InputError(store.redact(f"Cannot read {given}: {error}. Check the path.")) from error
+            remedy = "Check the path and the store's credentials." if "://" in given else "Check the path."
+            raise InputError(store.redact(f"Cannot read {given}: {str(error).rstrip('.')}. {remedy}")) from error
         for file in found:
             files.setdefault(file.url, file)
     if not files:

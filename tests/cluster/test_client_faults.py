@@ -79,7 +79,7 @@ def test_a_run_listens_only_on_loopback_and_ctrl_c_leaves_nothing(flags, posts_f
         addresses = listening(family)
         assert len(addresses) >= 4 and {address.ip for address in addresses} == {"127.0.0.1"}
         os.killpg(program.process.pid, signal.SIGINT)  # as a terminal does
-        assert program.wait() == 1
+        assert program.process.wait(25) == 1  # Dask alone would wait 30 seconds for the running task
         assert len(family) == (4 if flags else 1) and not any(map(running, family))
     assert "Traceback" not in program.output
     assert not written(tmp_path / "run/.work/lock")

@@ -82,3 +82,26 @@ def test_output_that_would_vanish_with_its_pod_is_refused(out):
     check_reachable(CONFIG, "/posts/*.jsonl")
     with pytest.raises(ClusterError, match="could not write"):
         check_reachable(CONFIG, out, write=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["posts.csv", "--out", "s3://bucket/run"], "could not read posts.csv"),
+        (["s3://bucket/posts", "--out", "s3://bucket/run", "--labels", "mine.csv"], "could not read mine.csv"),
+        (["s3://bucket/posts", "--out", "s3://bucket/run", "--config", "mine.yaml"], "could not read mine.yaml"),
+        (["s3://bucket/posts", "--out", "s3://bucket/run", "--workers", "3"], "its own cluster"),
+        (["s3://bucket/posts", "--out", "s3://bucket/run", "--set", "learning.treshold=1"], "treshold"),
+        (["s3://bucket/posts"], "--out"),
+    ],
+)
+def test_a_job_that_could_only_fail_in_its_pod_is_refused_here(arguments, message, command):
+    status, written, error = command("cluster", "job", "--image", IMAGE, "--", *arguments)
+    assert status == 2 and message in error and not written
+
+
+def test_a_job_is_written_to_a_file(command, tmp_path):
+    arguments = ["s3://bucket/posts", "--out", "s3://bucket/run", "--config", "paper"]
+    assert command("cluster", "job", "--image", IMAGE, "--to", tmp_path / "job.yaml", "--", *arguments)[:2] == (0, "")
+    _, job = yaml.safe_load_all((tmp_path / "job.yaml").read_text())
+    assert job["spec"]["job"]["spec"]["containers"][0]["command"][-5:] == arguments

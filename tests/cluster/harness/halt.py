@@ -20,9 +20,10 @@ watch, move, moves = Stage.watch, store.move, itertools.count(1)
 def watch_then_halt(stage, futures):
     watch(stage, futures)
     if stage._name == point:
-        endless = stage._client.submit(time.sleep, 3600)
         print("halted", flush=True)
-        watch(stage, [endless])
+        if "--scheduler" in arguments:  # others need those workers afterwards
+            threading.Event().wait()
+        watch(stage, [stage._client.submit(time.sleep, 3600)])
 
 
 def halt_then_move(*urls):

@@ -9,6 +9,7 @@ import pytest
 from .processes import Program, free_ports, require
 
 KEY = "dummy-key-4f1c"
+OWNER = "dummy-owner"  # makes the bucket; runs have only a user's rights
 SECRET = "dummy-secret-9b7e"
 
 
@@ -31,7 +32,7 @@ class S3:
         import s3fs
 
         return s3fs.S3FileSystem(
-            key=KEY,
+            key=OWNER,
             secret=SECRET,
             endpoint_url=self.endpoint,
             client_kwargs={"region_name": "us-east-1"},
@@ -43,8 +44,11 @@ class S3:
 def serve_s3(folder):
     require("weed")
     pytest.importorskip("s3fs")
-    identity = {"name": "tests", "credentials": [{"accessKey": KEY, "secretKey": SECRET}], "actions": ["Admin"]}
-    (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+    identities = [
+        {"name": key, "credentials": [{"accessKey": key, "secretKey": SECRET}], "actions": actions}
+        for key, actions in ((KEY, ["Read", "Write", "List"]), (OWNER, ["Admin"]))
+    ]
+    (folder / "s3.json").write_text(json.dumps({"identities": identities}))
     names = [f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
     ports = dict(zip(names, free_ports(len(names)), strict=True))
     command = ["weed", "server", f"-dir={folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3.ip.bind=127.0.0.1"]
