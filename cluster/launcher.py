@@ -53,7 +53,8 @@ class Launcher:
 
     def _hang_up(self) -> None:
         assert self._process.stdin
-        self._process.stdin.close()
+        with suppress(OSError, ValueError), self._process.stdin as pipe:
+            pipe.write(b"\n")  # closing is not enough if the user's code has forked, and a child holds the pipe
 
     def _keep_running(self, order: str) -> None:
         for attempt in range(1 + RESTARTS):

@@ -4,9 +4,12 @@ import os
 import ssl
 import sys
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 
 from distributed import Client, Security
+from distributed.client import ClosedClientError
+from distributed.comm import CommClosedError
 
 from sentimill.cluster.errors import ClusterError
 from sentimill.cluster.settings import ClusterSettings
@@ -26,7 +29,12 @@ def remote_client(address: str, settings: ClusterSettings) -> Iterator[Client]:
             "for tls://, also set cluster.tls_ca, cluster.tls_cert and cluster.tls_key."
         ) from None
     with client:
-        yield client
+        try:
+            yield client
+        except (CancelledError, CommClosedError, ClosedClientError) as error:
+            raise ConnectionError(
+                f"The scheduler at {address} went away, or dropped our tasks. Run the same command again: it resumes."
+            ) from error
 
 
 def await_worker(client: Client, seconds: float) -> None:

@@ -1,7 +1,7 @@
 """The parent of the local workers: it imports once, forks them, and replaces those that die.
 
 Its arguments are modules to import. It reads one line of JSON, the order, from standard input, and kills the workers
-when that closes: so they never outlive the client, however the client ends.
+when more follows or it closes: so they never outlive the client, however the client ends.
 """
 
 import asyncio
@@ -28,7 +28,7 @@ def main(preload: list[str]) -> None:
         importlib.import_module(module)
     gc.freeze()  # what was imported is never garbage, and pages that no collection touches stay shared
     gc.enable()
-    if line := sys.stdin.readline():
+    if line := sys.stdin.readline().strip():
         with tempfile.TemporaryDirectory(prefix="sentimill-", ignore_cleanup_errors=True) as scratch:
             supervise(json.loads(line), scratch)
     os._exit(0)  # unloading the libraries would take longer than the rest of the shut-down
@@ -63,7 +63,7 @@ def _closing_of_stdin() -> Any:
     if sys.platform != "win32":
         return sys.stdin.fileno()
     closed, closing = multiprocessing.Pipe(duplex=False)
-    threading.Thread(target=lambda: (sys.stdin.read(), closing.close()), daemon=True).start()
+    threading.Thread(target=lambda: (sys.stdin.readline(), closing.close()), daemon=True).start()
     return closed
 
 

@@ -1,6 +1,7 @@
 """Named stages of a flow: a span on Dask's dashboard, and a line of progress on stderr."""
 
 import sys
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from distributed import Client, Future, as_completed, span
 
 BAR_WIDTH = 24
 REDRAW_SECONDS = 0.1
+TICK_SECONDS = 1
 LOG_SECONDS = 10
 
 
@@ -22,6 +24,8 @@ class Stage:
         self._note = ""
         self._done = self._total = self._width = 0
         self._started = self._shown = time.monotonic()
+        self._drawing = threading.Lock()
+        self._ended = threading.Event()
         self._live = sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel")
 
     def watch(self, futures: Iterable[Future[Any]]) -> None:
@@ -51,11 +55,24 @@ class Stage:
         """Set the words at the end of the stage's line, such as a round's counts."""
         self._note = text
 
-    def _show(self, force: bool = False, end: str = "") -> None:
-        now = time.monotonic()
-        if not force and now - self._shown < (REDRAW_SECONDS if self._live else LOG_SECONDS):
-            return
-        self._shown = now
+    def _tick(self) -> None:
+        """Keep the clock going through a long task, or a wait for workers."""
+        while not self._ended.wait(TICK_SECONDS):
+            self._show()
+
+    def _show(self, force: bool = False) -> None:
+        with self._drawing:
+            due = time.monotonic() - self._shown >= (REDRAW_SECONDS if self._live else LOG_SECONDS)
+            if (force or due) and not self._ended.is_set():
+                self._draw()
+
+    def _finish(self) -> None:
+        with self._drawing:
+            self._ended.set()
+            self._draw(end="\n")
+
+    def _draw(self, end: str = "") -> None:
+        self._shown = now = time.monotonic()
         filled = BAR_WIDTH * self._done // max(self._total, 1)
         bar = f"[{'#' * filled:{BAR_WIDTH}}] " if self._live and not end else ""
         tasks = f"{self._done}/{self._total} tasks, " if self._total else ""
@@ -73,6 +90,7 @@ class Stage:
 def stage(client: Client, name: str) -> Iterator[Stage]:
     """Tasks submitted inside the block belong to the span `name`."""
     current = Stage(client, name)
+    threading.Thread(target=current._tick, daemon=True).start()
     try:
         with span(name):
             yield current
@@ -80,4 +98,4 @@ def stage(client: Client, name: str) -> Iterator[Stage]:
         current._note = "stopped"
         raise
     finally:
-        current._show(force=True, end="\n")
+        current._finish()

@@ -103,13 +103,14 @@ def test_workers_that_cannot_start_are_an_error_not_a_hang(capfd):
 
 def test_a_script_needs_no_main_guard_and_imports_no_dashboard(tmp_path):
     (tmp_path / "script.py").write_text(
-        "import sys\n"
+        "import multiprocessing, sys, time\n"
         "from sentimill.cluster.connect import connect\n"
         "print('top')\n"
         "with connect(workers=2) as client:\n"
+        "    multiprocessing.get_context('fork').Process(target=time.sleep, args=[3600], daemon=True).start()\n"
         "    print(client.submit(abs, -7).result(), 'bokeh' in sys.modules, 'pandas' in sys.modules)\n"
     )
-    with Program([sys.executable, "script.py"], tmp_path / "log") as script:
+    with Program([sys.executable, "-W", "ignore::DeprecationWarning", "script.py"], tmp_path / "log") as script:
         script.succeed()
     assert [line for line in script.output.splitlines() if "Dashboard" not in line] == ["top", "7 False False"]
 

@@ -1,9 +1,18 @@
 import sys
+import threading
 
 import pytest
-from distributed import Event
 
+from sentimill.flows import progress
 from sentimill.flows.progress import stage
+
+from .harness.processes import until
+
+GATE = threading.Event()
+
+
+def wait_at_gate():
+    GATE.wait(60)
 
 
 def test_results_keep_their_order_and_a_log_gets_one_plain_line(client, capsys):
@@ -31,10 +40,16 @@ def test_tasks_belong_to_the_stage_s_span(client):
 
 
 def test_a_failure_is_raised_as_it_was_and_cancels_the_rest(client, capsys):
-    gate = Event("gate", client)
-    waiting = client.submit(gate.wait, 60)
+    waiting = client.submit(wait_at_gate)
     with pytest.raises(ValueError, match="invalid literal"), stage(client, "write") as current:
         current.gather([waiting, client.submit(int, "x")])
     assert waiting.cancelled()
     assert "stopped" in capsys.readouterr().err
-    gate.set()
+    GATE.set()
+
+
+def test_a_long_wait_still_shows_signs_of_life(client, capsys, monkeypatch):
+    monkeypatch.setattr(progress, "TICK_SECONDS", 0.01)
+    monkeypatch.setattr(progress, "LOG_SECONDS", 0.01)
+    with stage(client, "slow"):
+        until(lambda: "slow" in capsys.readouterr().err, "a line before the end")

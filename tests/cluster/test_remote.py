@@ -1,3 +1,5 @@
+import time
+
 import pytest
 import trustme
 from distributed import LocalCluster, Security
@@ -5,8 +7,9 @@ from distributed import LocalCluster, Security
 from sentimill.cluster.connect import connect
 from sentimill.cluster.errors import ClusterError
 from sentimill.cluster.settings import ClusterSettings
+from sentimill.flows.progress import stage
 
-from .harness.processes import free_ports
+from .harness.processes import Program, free_ports, until
 
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
 
@@ -71,3 +74,19 @@ def test_a_scheduler_with_no_worker_is_explained():
         connect(scheduler=cluster.scheduler_address, settings=ClusterSettings(worker_seconds=0.2)),
     ):
         pass
+
+
+@pytest.mark.slow
+def test_a_scheduler_that_dies_ends_the_run_with_a_message(tmp_path):
+    with Program(["sentimill", "cluster", "local", "--workers", 1, "--port", 0], tmp_path / "log") as cluster:
+        cluster.until(lambda: "tcp://" in cluster.output, "an address")
+        settings = ClusterSettings(connect_seconds=5)
+        with (
+            pytest.raises(ConnectionError, match="went away"),
+            connect(scheduler=cluster.output.split()[-1], settings=settings) as client,
+            stage(client, "cut short") as current,
+        ):
+            task = client.submit(time.sleep, 3600)
+            until(lambda: any(client.processing().values()), "the task starting")
+            cluster.kill()
+            current.gather([task])
