@@ -139,6 +139,13 @@ learning:
   neutral: false
   # Decides every split and draw.
   random_seed: 0
+stream:
+  # A month's model learns from that month alone, from all so far, or from the last N.
+  history: 3
+  # `prequential`: all of a month's labels test, then train. `holdout`: each does only one.
+  evaluation: "prequential"
+  # The share of seeds and given labels that `holdout` keeps for testing.
+  test_share: 0.3
 transfer:
   encoder:
     # A Hugging Face id or folder with an ONNX file, or a doc2vec folder.

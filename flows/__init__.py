@@ -15,13 +15,14 @@ if TYPE_CHECKING:
     from sentimill.flows.prediction import predict as predict
     from sentimill.flows.run import Run as Run
     from sentimill.flows.run import load as load
+    from sentimill.flows.streaming import stream as stream
     from sentimill.flows.studies.study import study as study
     from sentimill.flows.transfer_learning import transfer as transfer
     from sentimill.flows.usage import space as space
     from sentimill.pipeline.errors import InputError as InputError
 
 # What local workers import before they fork.
-TASK_MODULES = ("sentimill.flows.writing",)
+TASK_MODULES = ("sentimill.flows.writing", "sentimill.flows.fitting",)
 
 _MODULES = {
     "InputError": "pipeline.errors",
@@ -36,6 +37,7 @@ _MODULES = {
     "sample": "flows.sampling",
     "shares": "flows.sharing",
     "space": "flows.usage",
+    "stream": "flows.streaming",
     "study": "flows.studies.study",
     "transfer": "flows.transfer_learning",
     "load": "flows.run",

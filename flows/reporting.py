@@ -42,9 +42,11 @@ def write_report(
     more: Sequence[Chapter] = (),
     method: str = "",
     transfer: object = None,
+    stream: tuple[record.StreamRecord, Census] | None = None,
 ) -> None:
     """Stage the report, once the labels are staged. A flow may add `more` chapters, and sentences on its `method`."""
-    census = fitted.origins.learner.training.census()
+    learnt_from = fitted.origins.learner.training.census()
+    census = stream[1] if stream else learnt_from  # a stream's last model saw only its own window
     records = count_records(job, corpus, tally)
     generated = [file.url for file in job.files] == [f"{job.out}/{folder.GENERATED}"]
     report = record.Report(
@@ -61,10 +63,11 @@ def write_report(
         markers=_markers(corpus, census),
         months=months(tally),
         words=fitted.words,
-        learning=_learning(fitted, census),
+        learning=_learning(fitted, learnt_from),
         given=None,
         method=method,
         transfer=transfer,
+        stream=stream and stream[0],
     )
     if labelled:
         report = check(job, report, labelled, fitted.guesses)

@@ -15,6 +15,7 @@ from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.read.settings import ReadSettings
 from sentimill.pipeline.section import Section
 from sentimill.pipeline.settings import FeatureSettings, LearningSettings, PostSettings, SeedSettings
+from sentimill.pipeline.stream.settings import StreamSettings
 from sentimill.pipeline.text.settings import TextSettings
 from sentimill.pipeline.transfer.settings import TransferSettings
 
@@ -29,6 +30,7 @@ class Settings(Section, frozen=True):
     features: FeatureSettings = msgspec.field(default_factory=FeatureSettings)
     seeds: SeedSettings = msgspec.field(default_factory=SeedSettings)
     learning: LearningSettings = msgspec.field(default_factory=LearningSettings)
+    stream: StreamSettings = msgspec.field(default_factory=StreamSettings)
     transfer: TransferSettings = msgspec.field(default_factory=TransferSettings)
     cluster: ClusterSettings = msgspec.field(default_factory=ClusterSettings)
 

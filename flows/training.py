@@ -17,7 +17,7 @@ from sentimill.pipeline.learn.lanes import Examples
 from sentimill.pipeline.seeds.classes import CLASSES, NEGATIVE, NEUTRAL, POSITIVE
 from sentimill.pipeline.seeds.given import Given
 from sentimill.pipeline.seeds.roles import Casting, Census, Roles, assign, may_train
-from sentimill.pipeline.seeds.weak import FEW_SEEDS, lexicon_covers
+from sentimill.pipeline.seeds.weak import FEW_SEEDS
 from sentimill.pipeline.settings import PostSettings
 from sentimill.pipeline.shard import Part
 from sentimill.pipeline.text.scan import scanner
@@ -61,10 +61,10 @@ def cast(job: Job, corpus: Corpus, given: Given | None, settings: Settings) -> T
         return training
     with job.stage("vocabulary") as stage:
         finish = partial(_build, words, corpus.text, settings, with_lexicon)
-        size, posts = tasks.total(job.client, stage, "vocabulary", partial(_count, settings.posts), batches, finish)
+        size, seen = tasks.total(job.client, stage, "vocabulary", partial(_count, settings.posts), batches, finish)
         stage.note(f"{size:,} words")
     with job.stage("seeds") as stage:
-        sparse = posts * corpus.words < 4 * settings.features.bigram_buckets * corpus.tally.records
+        sparse = seen < 4 * settings.features.bigram_buckets
         casting = Casting(settings.posts, settings.seeds, corpus.text, given, list_bigrams=sparse)
         work, finish_cast = partial(_assign, training, words), partial(_close, training, words)
         may_widen = with_lexicon and settings.seeds.lexicon and (given is None or settings.seeds.beside_given)
@@ -109,7 +109,7 @@ def _build(url: str, text: TextSettings, settings: Settings, with_lexicon: bool,
     lexicon = scanner(text).lexicon() if with_lexicon else (np.empty(0, np.uint32), np.empty(0))
     vocabulary = Vocabulary.build(seen, lexicon, settings.features)
     store.write_arrays(url, vocabulary.arrays())
-    return int(np.count_nonzero(vocabulary.frequency)), seen.posts
+    return int(np.count_nonzero(vocabulary.frequency)), int(seen.counts.sum())
 
 
 def _assign(training: Training, words: str, casting: Casting, parts: Sequence[Part]) -> Census:
@@ -125,7 +125,7 @@ def _close(training: Training, words: str, may_widen: bool, census: Census) -> s
     """None, and nothing saved, where the lexicon should add seeds."""
     vocabulary = _vocabulary(words)
     scarce = census.seeds[[NEGATIVE, POSITIVE]].min() < FEW_SEEDS and census.pool
-    if may_widen and scarce and lexicon_covers(vocabulary.frequency, vocabulary.valence):
+    if may_widen and scarce and vocabulary.covered:
         return None
     store.write_arrays(f"{training.folder}/vocabulary", vocabulary.with_bigrams(census.bigrams).arrays())
     census.closed(vocabulary).save(f"{training.folder}/census")

@@ -6,19 +6,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 import pyarrow as pa
 
 from sentimill.flows import tasks
 from sentimill.flows.corpus import spans
-from sentimill.flows.fitting import Origins
 from sentimill.flows.job import Job
 from sentimill.pipeline import labels
 from sentimill.pipeline.labels import Tally
+from sentimill.pipeline.learn.rounds import Joined
 from sentimill.pipeline.model import Labeller, load_model, read_card
 from sentimill.pipeline.months import month_name
+from sentimill.pipeline.seeds.roles import Roles
 from sentimill.pipeline.shard import Part
 
 if TYPE_CHECKING:
@@ -27,17 +28,23 @@ if TYPE_CHECKING:
 POSTS_PER_TASK = 500_000
 
 
+class Source(Protocol):
+    """What learning settled about the labels of a piece of a part."""
+
+    def of(self, whole: Part, piece: Part) -> tuple[Roles, Joined | None]: ...
+
+
 @dataclass(frozen=True)
 class Writer:
     model: str
     folder: str
-    origins: Origins | None
+    origins: Source | None
     keep: tuple[str, ...]
     token: str  # a rerun saves another model at the same URL
     judged: "Judged | None"  # a model that encodes texts is slow, so it has judged the posts beforehand
 
 
-def write_labels(job: Job, parts: Sequence[Part], model: str, origins: Origins | None, folder: str) -> Tally:
+def write_labels(job: Job, parts: Sequence[Part], model: str, origins: Source | None, folder: str) -> Tally:
     """`model` is the folder of a saved model, and `folder` the one to hold the months."""
     threads = tasks.threads(job.client)
     orders = [(index, pieces) for index, pieces in enumerate(_plan(parts, threads))]

@@ -7,7 +7,7 @@ from numba import njit
 from sentimill.pipeline.store import Array
 
 # Draws for different purposes must not be correlated.
-FOLD, PART, SEED_SHARE, POOL_SHARE, LABEL_SHARE = range(1, 6)
+FOLD, PART, SEED_SHARE, POOL_SHARE, LABEL_SHARE, TEST_SHARE = range(1, 7)
 
 
 @njit(nogil=True, cache=True, inline="always")

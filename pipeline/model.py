@@ -27,6 +27,7 @@ from sentimill.pipeline.words import KEPT, NO_KNOWN_WORDS, SHORT, Words
 # The module and class behind each `kind` in model.json. A kind's imports are paid for only when it is used.
 KINDS = {
     "naive-bayes": ("sentimill.pipeline.model", "Model"),
+    "none": ("sentimill.pipeline.stream.models", "NoModel"),
     "transfer": ("sentimill.pipeline.transfer.model", "TransferModel"),
 }
 

@@ -16,8 +16,8 @@ from sentimill.pipeline.store import Array, arrow
 from sentimill.pipeline.text.scan import Scanned, Scanner
 
 # Why a post has no prediction; the first that applies.
-REASONS = (None, "no_text", "language", "retweet", "short", "no_known_words")
-KEPT, NO_TEXT, LANGUAGE, RETWEET, SHORT, NO_KNOWN_WORDS = range(len(REASONS))
+REASONS = (None, "no_text", "language", "retweet", "short", "no_known_words", "no_model")
+KEPT, NO_TEXT, LANGUAGE, RETWEET, SHORT, NO_KNOWN_WORDS, NO_MODEL = range(len(REASONS))
 # Twitter's codes for "undetermined" and for posts of only media, hashtags, mentions, cashtags or very short text.
 NO_LANGUAGE = frozenset({"", "und", "zxx", "qme", "qam", "qct", "qht", "qst", "art", "unknown"})
 

@@ -5,7 +5,26 @@ from typing import Any
 import click
 
 from sentimill import flows
-from sentimill.flows.cli.options import flow_options, inputs
+from sentimill.flows.cli.options import flow_options, inputs, learning_options
+
+
+@click.command()
+@inputs
+@click.option("--out", required=True, metavar="RUN", help="The run folder to write.")
+@click.option("--history", metavar="none|all|N", help="The months that a month's model learns from.  [default: 3]")
+@click.option(
+    "--evaluation",
+    type=click.Choice(["prequential", "holdout"]),
+    help="prequential, the default, tests on all of the next month's labels; holdout on a part that never trains.",
+)
+@learning_options
+@flow_options
+def stream(**arguments: Any) -> None:
+    """Label each month with a model that has seen no later one.
+
+    Run it again with new months' files, and only they are worked on.
+    """
+    click.echo(flows.stream(**arguments).summary())
 
 
 @click.command()
@@ -23,4 +42,4 @@ def study(**arguments: Any) -> None:
     click.echo(flows.study(**arguments).summary())
 
 
-COMMANDS = (study,)
+COMMANDS = (stream, study)

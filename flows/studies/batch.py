@@ -32,7 +32,7 @@ FEW_RETWEETS = 0.01  # as a share of the posts: too few to change anything
 
 
 def run(study: Study, plan: Plan) -> Page:
-    job, settings = study.job, study.job.settings
+    job, settings = study.job, study.studied
     settings = replace(settings, text=replace(settings.text, special=SPECIAL in plan.learners))
     without, including = _retweets(settings, "skip"), _retweets(settings, "train")
     other = study.settings_of(plan.beside) if plan.beside else None
@@ -72,9 +72,7 @@ def run(study: Study, plan: Plan) -> Page:
 
 
 def _retweets(settings: Settings, use: Use) -> Settings:
-    """Given labels take the place of the seeds."""
-    seeds = replace(settings.seeds, beside_given=False)
-    return replace(settings, posts=replace(settings.posts, retweets=use), seeds=seeds)
+    return replace(settings, posts=replace(settings.posts, retweets=use))
 
 
 def _recipe(study: Study, name: str, settings: Settings) -> Recipe | str:

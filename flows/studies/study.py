@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import Any, Unpack
 
 import msgspec
+from msgspec import structs
 
 from sentimill.flows.corpus import Corpus, prepare, text_settings
 from sentimill.flows.given import read_given
@@ -45,6 +46,12 @@ class Study:
     label_column: str | None
     changes: Mapping[str, Any]
 
+    @property
+    def studied(self) -> Settings:
+        """The job's settings, where any given labels take the place of the seeds."""
+        settings = self.job.settings
+        return structs.replace(settings, seeds=structs.replace(settings.seeds, beside_given=False))
+
     def settings_of(self, config: Config | None) -> Settings:
         """Another recipe, with the user's changes. None is the default one."""
         return load_settings(config, self.changes)
@@ -54,7 +61,7 @@ class Study:
         job = replace(self.job, settings=settings)
         corpus = prepare(job, self.inputs, text_settings(settings), settings.posts, Wanted(label=self.label_column))
         labelled = read_given(job, corpus, self.labels, self.label_column)
-        return corpus, labelled and labelled.given
+        return corpus, labelled.given if labelled else None
 
 
 @dataclass(frozen=True)

@@ -48,9 +48,7 @@ def cohort(job: Job, corpus: Corpus, given: Given | None, settings: Settings, fo
     training = cast(job, corpus, given, settings)
     classes, learning = learnable_classes(training.census()), settings.learning
     if not all(lane_for(method, learning).rounds for method in get_args(Method)):
-        raise InputError(
-            "A study compares rounds of learning. Set learning.rounds to 1 or more."
-        )
+        raise InputError("A study compares rounds of learning. Set learning.rounds to 1 or more.")
     every_round = structs.replace(learning, keep="last")
     return Cohort(training, training_parts(corpus, given), classes, every_round, folds, GIVEN if given else SEED)
 

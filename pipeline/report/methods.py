@@ -8,7 +8,7 @@ import msgspec
 from sentimill.pipeline.report.page import Block, Text
 from sentimill.pipeline.report.record import Report
 from sentimill.pipeline.report.tables import TEXT, Table
-from sentimill.pipeline.report.verdict import seed_score
+from sentimill.pipeline.report.verdict import seed_score, seed_test
 from sentimill.pipeline.settings import LearningSettings, SeedSettings
 from sentimill.pipeline.shares import ENOUGH
 
@@ -69,7 +69,7 @@ def _learning(report: Report) -> Iterator[str]:
         yield "Word weights were smoothed toward corpus frequencies and a sentiment lexicon."
     if report.method:
         yield report.method
-    elif learning.head:
+    if learning.head and not report.transfer:
         head = "A logistic regression on our labels" if report.given else "A linear model with fixed weights"
         yield f"{head} combined its log-odds with each post's lexicon score, emoticons and emoji."
 
@@ -81,7 +81,7 @@ def _scores(report: Report) -> Iterator[str]:
             f"{score.balanced_accuracy:.1%} and macro-F1 {score.macro_f1:.1%}."
         )
     elif score := seed_score(report):
-        yield f"Balanced accuracy against {report.learning.against} was {score.balanced_accuracy:.1%}."
+        yield f"Balanced accuracy against {seed_test(report)} was {score.balanced_accuracy:.1%}."
     if report.given is None:
         yield "The labels were not validated against human judgement."
 

@@ -127,6 +127,31 @@ class Shares(Struct, frozen=True):
     problem: str = ""  # why a sample that was given could not be used
 
 
+class StreamMonth(Struct, frozen=True):
+    """A calendar month of a stream. Its tests are of the model that labelled the month before."""
+
+    month: str
+    posts: int
+    first: str | None = None  # the first month of its window
+    trained: Counts = {}  # the window's seeds and given labels, by class
+    pool: int = 0  # the window's
+    model: str | None = None  # the month whose model labelled it: its own, or the latest one before it
+    method: str | None = None
+    round: int | None = None
+    tested: str | None = None  # the month whose model was tested on it
+    on_seeds: Score | None = None  # over all three classes, as is `on_given`
+    on_given: Score | None = None
+
+
+class StreamRecord(Struct, frozen=True):
+    history: str | int
+    evaluation: str
+    months: list[StreamMonth]
+    on_seeds: Score | None  # all the months' tests together
+    on_given: Score | None
+    undated: int  # posts without a time: the last model labelled them
+
+
 class Verdict(Struct, frozen=True):
     """The answer, in plain words."""
 
@@ -155,3 +180,4 @@ class Report(Struct, frozen=True):
     verdict: Verdict | None = None
     method: str = ""  # what a flow did beyond Naive Bayes, for the methods paragraph
     transfer: Any = None  # a transfer run's `Findings`
+    stream: StreamRecord | None = None

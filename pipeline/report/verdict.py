@@ -17,7 +17,6 @@ def verdict(report: Report) -> Verdict:
         return Verdict("poor", "No post got a prediction", ["See below why the posts were skipped."])
     given = report.given.score if report.given else None
     score = given or seed_score(report)
-    skill = _skill(score) if score else None
     overall = report.shares.overall
     corrected = overall.basis != "uncorrected"
     one_sided = max(overall.predicted.values()) >= _ONE_SIDED
@@ -33,7 +32,7 @@ def verdict(report: Report) -> Verdict:
         reasons.append(f"{skipped:.0%} of the posts were skipped, and are in no share.")
 
     level: Literal["good", "fair", "poor"] = "fair"
-    if (skill is not None and skill < _USEFUL) or (one_sided and given is None):
+    if (score and _is_poor(score)) or (one_sided and given is None):
         level, labels = ("fair" if corrected else "poor"), "Do not rely on these labels"
     elif given is None:
         labels = "Labels are not checked against people"
@@ -53,8 +52,15 @@ def chosen_round(report: Report) -> Round | None:
 
 def seed_score(report: Report) -> Score | None:
     """None if the lexicon gave seeds: the model knows the lexicon, so agreeing with those proves nothing."""
+    if report.stream and report.stream.on_seeds:
+        return report.stream.on_seeds
     final = chosen_round(report)
     return final.score if final and not report.learning.lexicon_seeds else None
+
+
+def seed_test(report: Report) -> str:
+    """What `seed_score` is measured against."""
+    return "each next month's seeds" if report.stream and report.stream.on_seeds else report.learning.against
 
 
 def _guessing(score: Score) -> float:
@@ -65,6 +71,12 @@ def _skill(score: Score) -> float:
     return (score.balanced_accuracy - _guessing(score)) / (1 - _guessing(score))
 
 
+def _is_poor(score: Score) -> bool:
+    """A vague score condemns a model only if the top of its interval does."""
+    reach = margin(score.confusion)
+    return _skill(score) + (reach / (1 - _guessing(score)) if reach > _VAGUE else 0) < _USEFUL
+
+
 def _on_labels(report: Report, score: Score | None, *, checked: bool) -> str:
     if score is None and report.learning.lexicon_seeds:
         return (
@@ -73,12 +85,14 @@ def _on_labels(report: Report, score: Score | None, *, checked: bool) -> str:
     if score is None:
         return "No labels were held out, so nothing measures this model."
     figure = f"Balanced accuracy is {score.balanced_accuracy:.1%} ± {100 * margin(score.confusion):.1f}"
-    against = f"{sum(map(sum, score.confusion)):,} given labels" if checked else report.learning.against
+    against = f"{sum(map(sum, score.confusion)):,} given labels" if checked else seed_test(report)
     caveat = (
         "Each was predicted by a model that had not seen it."
         if checked
         else "Agreement with people may be quite different."
     )
+    if not checked and margin(score.confusion) > _VAGUE:
+        caveat = "So few seeds say little."
     if not checked and "neutral" in report.classes:
         caveat += " No seed is neutral, so nothing measures that class."
     return f"{figure} against {against}, where guessing gets {_guessing(score):.0%}. {caveat}"

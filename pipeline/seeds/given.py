@@ -117,7 +117,7 @@ def resolve_file(labelled: pa.Table, posts: pa.Table, given: Given) -> GivenLabe
     labelled = _with_sentiment(labelled)
     ids, has_text = _key(labelled, "id_hash"), flags(labelled["has_text"])
     sentiments = numbers(labelled["sentiment"], np.int8, NONE)
-    by_id, place = _places(labelled, posts)
+    by_id, place = post_places(labelled, posts)
     text, draw = (
         np.where(by_id >= 0, np.append(_key(posts, name), np.uint64(0))[by_id], _key(labelled, name))
         for name in ("text_hash", "draw")
@@ -147,7 +147,7 @@ def matches(labelled: pa.Table, posts: pa.Table) -> pa.Table:
 
     `post` is the same for rows that surely name one post. Rows that were found by text may be of different copies.
     """
-    by_id, place = _places(labelled, posts)
+    by_id, place = post_places(labelled, posts)
     found = arrow(place >= 0)
     table = posts.take(arrow(place).filter(found))
     table = table.append_column("post", arrow(np.where(by_id >= 0, by_id, -1 - np.arange(len(place)))).filter(found))
@@ -159,7 +159,7 @@ def _with_sentiment(labelled: pa.Table) -> pa.Table:
     return labelled.filter(arrow(numbers(labelled["sentiment"], np.int8, NONE) != NONE))
 
 
-def _places(labelled: pa.Table, posts: pa.Table) -> tuple[Array, Array]:
+def post_places(labelled: pa.Table, posts: pa.Table) -> tuple[Array, Array]:
     """Each row's place among the posts, or -1: by id alone, and by id or else text."""
     by_id, by_text = _post_by_id(labelled, posts), _first(_key(posts, "text_hash"), _key(labelled, "text_hash"))
     return by_id, np.where((by_id < 0) & flags(labelled["has_text"]), by_text, by_id)

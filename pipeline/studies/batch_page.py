@@ -27,7 +27,8 @@ def batch_page(batch: Batch, warnings: Sequence[str]) -> Page:
         if isinstance(batch.with_retweets, str)
         else tables.retweets(batch)
     )
-    pairs = [*figures.members(batch), tables.members(batch)] if {CO, SPECIAL} & set(batch.plan.learners) else []
+    paired = {CO, SPECIAL} & set(batch.plan.learners)
+    pairs: list[Block] = [*figures.members(batch), tables.members(batch)] if paired else []
     chapters = [
         Chapter("", [*_answer(batch), *(Text(warning, "warning") for warning in warnings)]),
         Chapter("Recipes", _recipes(batch)),

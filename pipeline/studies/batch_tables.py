@@ -1,6 +1,6 @@
 """The paper's Tables 1 to 7, with its figures beside ours."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -74,7 +74,7 @@ def retweets(batch: Batch) -> list[Table]:
         figure: Callable[[Sequence[Trace]], Sequence[Cell]],
         spec: str,
         unit: float,
-        *theirs: dict[Learner, Sequence[float]],
+        *theirs: Mapping[Learner, Sequence[float]],
     ) -> list[Column]:
         found: list[Column] = []
         for learner in batch.plan.main_learners:

@@ -33,7 +33,8 @@ class Trial:
     pool_share: float = 1.0
 
     def settings(self, base: LearningSettings) -> LearningSettings:
-        return msgspec.structs.replace(base, second_view="special" if self.learner == SPECIAL else "bigram")
+        view = {CO: "bigram", SPECIAL: "special"}.get(self.learner, base.second_view)
+        return msgspec.structs.replace(base, second_view=view)
 
     def lanes(self, base: LearningSettings, folds: int, held_role: int) -> list[Lane]:
         method: Method = "self-learning" if self.learner == SELF else "co-training"
