@@ -123,7 +123,11 @@ def inspect(inputs: Inputs, **options: Unpack[Options]) -> Inspection:
         files=len(files),
         bytes=size,
         **{name: getattr(tally, name) for name in _FROM_TALLY},
-        **{name: total(name) for name in ("no_text", "other_language", "retweets", "negative_seeds", "positive_seeds")},
+        no_text=total("no_text"),
+        other_language=total("other_language"),
+        retweets=total("retweets"),
+        negative_seeds=total("negative_seeds"),
+        positive_seeds=total("positive_seeds"),
         months=[
             Month(month_name(month), *(counts[month, what] for what in Month.__struct_fields__[1:]))
             for month in sorted({month for month, _ in counts})

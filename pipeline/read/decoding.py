@@ -11,10 +11,21 @@ from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.read.streams import Blocks
 
 MIXED = "mixed"
+# What Excel and its kin save. Among all that it knows, chardet finds odd ones in a short text.
+_CANDIDATES = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "mac-roman"),
+    *("cp874", "cp932", "cp949", "gb18030", "big5", "euc-jp", "koi8-r", *(f"cp{page}" for page in range(1250, 1258))),
+)
 _SURE = 0.15  # below this chardet often takes one Latin code page for another
 _REMEDY = "Name it with --encoding, such as utf-8, cp1252 or mixed (UTF-8 with Windows-1252 parts)."
 
-codecs.register_error(MIXED, lambda e: (e.object[e.start : e.end].decode("cp1252", "replace"), e.end))  # type: ignore[attr-defined]
+
+def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(MIXED, _as_cp1252)
 
 
 def check_encoding(name: str | None) -> None:
@@ -34,7 +45,7 @@ class Decoder:
     def decode(self, blocks: Blocks) -> Blocks:
         decoder, before = None, b""
         for block in blocks:
-            if not self.encoding and (not block.isascii() or (not before and b"\0" in block[:1024])):
+            if not self.encoding and (_has_foreign_bytes(block) or (not before and b"\0" in block[:1024])):
                 # A character may lie across the end of the block.
                 block += next(blocks, b"") if len(block) > 1024 and _NOT_ASCII.search(block, len(block) - 64) else b""
                 self.encoding = self._detect(before[-200:] + block if before else block)
@@ -57,18 +68,26 @@ class Decoder:
         import chardet
 
         lines = (line for line in block.split(b"\n") if not line.isascii())
-        evidence = block[:8192] if b"\0" in block[:1024] else b"\n".join(islice(lines, 300)) + b"\n"
-        found = chardet.detect(evidence, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+        evidence = block[:8192] if b"\0" in block[:1024] else b"\n".join(islice(lines, 300))
+        found = chardet.detect(evidence, include_encodings=_CANDIDATES, prefer_superset=True)
         if not found["encoding"]:
             raise InputError(f"{self.file} is not text, Parquet, xlsx or a known archive. Save it as CSV.")
         name = codecs.lookup(found["encoding"]).name
         self.guessed = not name.startswith("utf")
-        if self.guessed and name != "cp1252" and found["confidence"] < _SURE:
-            raise InputError(f"{self.file} is not UTF-8, and too short to prove its encoding ({name}?). {_REMEDY}")
+        if self.guessed and evidence.decode(name, "replace") == evidence.decode("cp1252", "replace"):
+            return "cp1252"
+        if self.guessed and found["confidence"] < _SURE:
+            raise InputError(f"{self.file} is not UTF-8, and its encoding is in doubt ({name}?). {_REMEDY}")
         return name
 
 
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
+
+
+def _has_foreign_bytes(block: bytes) -> bool:
+    """The first bytes of an emoji, at the end of a cut-off file, say nothing."""
+    cut = re.search(rb"(?:\xe2\x80|\xf0\x9f?[\x80-\xbf]?)\Z", block[-3:])
+    return not (block[: -len(cut[0])] if cut else block).isascii()
 
 
 def _has_utf8_line(block: bytes) -> bool:

@@ -19,6 +19,8 @@ from sentimill.pipeline.read.rows import Rows
 from sentimill.pipeline.read.tally import CUT_OFF
 from sentimill.pipeline.read.values import strings
 
+_STAND_IN = b"\x1f"
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -113,6 +115,10 @@ class DelimitedLayout:
     def _parse_regular(self, data: bytes, line: int) -> Rows | None:
         """None unless the result is certain to be what `Grid.rows` would give."""
         dialect, header = self.dialect, self.grid.header
+        # A carriage return inside a line is text, but Arrow would end the row there.
+        hidden = 0
+        if b"\r" in data and _STAND_IN not in data:
+            data, hidden = re.subn(rb"\r(?!\r{0,3}(?:\n|\Z))", _STAND_IN, data)
         found = record_ends(data, dialect) if len(header.names) > 1 and not data.startswith(b"\xef\xbb\xbf") else None
         if found is None or found.open_quote:
             return None
@@ -139,6 +145,8 @@ class DelimitedLayout:
         columns = {name: table[name].combine_chunks() for name in table.column_names}
         if len(lines) != len(table) or self._may_hold_other_rows(columns):
             return None
+        if hidden:
+            columns = {name: pc.replace_substring(cells, _STAND_IN, "\r") for name, cells in columns.items()}
         return Rows(columns, lines)
 
     def _may_hold_other_rows(self, columns: dict[str, pa.Array]) -> bool:

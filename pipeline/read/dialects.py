@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sentimill.pipeline.read.columns import Request
-from sentimill.pipeline.read.headers import Header, Row, find_header, is_blank
+from sentimill.pipeline.read.headers import Header, Row, filled_width, find_header, is_blank
 from sentimill.pipeline.store import Array
 
 SAMPLE_ROWS = 200
@@ -37,7 +37,7 @@ class Dialect:
         """A line whose quotes do not add up stands alone, so that it cannot swallow the rows after it."""
         text = data.decode(errors="replace")
         if "\r" in text:
-            text = re.sub(r"\r(?!\r*\n|\r*\Z)", _LONE_RETURN, text)
+            text = re.sub(r"\r(?!\r{0,3}(?:\n|\Z))", _LONE_RETURN, text)
         lines = text.split("\n")
         unended = lines.pop()
         lines = [one + "\n" for one in lines] + [unended] * bool(unended and final)
@@ -145,6 +145,8 @@ def sniff(head: bytes, final: bool, prose: bool, request: Request) -> Sniffed | 
         rows = [record.row or [] for record in records]
         if hint:
             rows[0] = []
+        elif head.startswith(b'"') and rows[1:] and {filled_width(row) for row in rows[1:]} == {len(rows[0]) + 1}:
+            rows[0] = ["", *rows[0]]  # R writes no name above its row names
         if header := find_header(rows, request):
             options.append(Sniffed(dialect, header, records))
     if not options:
@@ -179,8 +181,10 @@ def _refine(dialect: Dialect, head: bytes, final: bool) -> Dialect:
         cells = (cell for line in lines for cell in line.rstrip("\r").split("\t") if '"' in cell)
         if not all(re.fullmatch(r'\ufeff?"(?:[^"\\]|""|\\.?)*"', cell) for cell in cells):
             return replace(dialect, quoted=False)
-    unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines[:2]]
-    if lines and all(re.search(mark, line) and not re.search(f"{mark}(?! |\r?$)", line) for line in unquoted):
+    unquoted = [re.sub(r'"[^"]*"', " ", line) for line in lines[:2]]
+    if any(f"{dialect.delimiter} " in line for line in lines[:1]) and all(
+        re.search(mark, line) and not re.search(f"{mark}(?! |\r?$)", line) for line in unquoted
+    ):
         spaced = replace(dialect, spaced=True)
         if len({len(row) for _, _, row, _ in _sample(spaced, head, final)[:2] if row and not is_blank(row)}) == 1:
             dialect = spaced

@@ -1,5 +1,6 @@
 """From an input's bytes to its pieces, through any layers of compression and archives."""
 
+import errno
 import re
 import tempfile
 from collections.abc import Callable, Iterator
@@ -14,7 +15,7 @@ from sentimill.pipeline import store
 from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.read import archives, streams
 from sentimill.pipeline.read.columns import NoPostsError, Request
-from sentimill.pipeline.read.inputs import is_clutter
+from sentimill.pipeline.read.inputs import is_clutter, is_web
 from sentimill.pipeline.read.pieces import Piece, Range, open_url
 from sentimill.pipeline.read.rows import shown_order
 from sentimill.pipeline.read.streams import Allowance, Blocks
@@ -27,7 +28,7 @@ MAX_LAYERS = 5
 _PACKED = re.compile(r"\.(gz|tgz|bz2|xz|zstd?|zip|xlsx|ods|parquet|pq)$", re.IGNORECASE)
 # What lies beside the posts in a folder or an archive.
 _BESIDE = re.compile(
-    r"(^|/)((readme|licen[cs]e|changelog|citation|requirements|(md5|sha\d+)sums)(\.txt)?|thumbs\.db|desktop\.ini)$"
+    r"(^|[/.])((readme|licen[cs]e|changelog|citation|requirements|(md5|sha\d+)sums)(\.txt)?|thumbs\.db|desktop\.ini)$"
     r"|\.(md|rst|html?|css|pdf|docx?|pptx?|jpe?g|png|gif|svg|webp|ico|mp[34]|mov|ttf|woff2?|eot|py|r|ipynb|sh|ya?ml"
     r"|toml|ini|crc|md5|sha256|sqlite|xml)$",
     re.IGNORECASE,
@@ -58,9 +59,12 @@ def cut(document: Document, request: Request, keep: Keep = lambda piece: piece) 
     place = document.place
     try:
         with open_url(place.url) as file:
-            file.seek(place.start)
+            if place.start:
+                file.seek(place.start)
             unpacker = _Unpacker(request, keep, Allowance.of(document.name, place.size, request.settings), file)
-            yield from unpacker.member(document.name, streams.read_blocks(file, place.size), place, document.named, 0)
+            blocks = streams.read_blocks(file, place.size)
+            # Not every web server can send a part of a file.
+            yield from unpacker.member(document.name, blocks, None if is_web(place.url) else place, document.named, 0)
     except (FileNotFoundError, PermissionError) as error:
         raise InputError(store.redact(f"Cannot read {place.url}: {error}.")) from error
 
@@ -95,17 +99,14 @@ class _Unpacker:
             head, blocks = streams.peek(blocks) if name.endswith(".js") else (None, blocks)
             if not named and (_BESIDE.search(name) or (head and not _POSTS_SCRIPT.match(head))):
                 raise NoPostsError(f"{name} is not a file of posts.")
-            yield from self._open(name, blocks, place, layers)
+            with refusing_damage(name):
+                yield from self._open(name, blocks, place, layers)
         except NoPostsError as error:
             if named:
                 raise InputError(str(error)) from None
             yield ReadTally(left_out=(str(error),))
         except EOFError:
             yield cut_off(name, 1)
-        except (*streams.CORRUPT, pa.ArrowException, OSError) as error:
-            if isinstance(error, OSError) and error.errno:  # the disk's or the network's fault, not the file's
-                raise
-            raise corrupt(name, error) from error
 
     def _open(self, name: str, blocks: Blocks, place: Range | None, layers: int) -> Iterator[Part]:
         if layers > MAX_LAYERS:
@@ -153,5 +154,17 @@ class _Unpacker:
             yield cut_off(name, 1)
 
 
-def corrupt(name: str, error: Exception) -> InputError:
-    return InputError(f"{name} is damaged or cut off ({str(error).strip()[:200]}). Fetch it again, or leave it out.")
+@contextmanager
+def refusing_damage(name: str) -> Iterator[None]:
+    """Turn the libraries' complaints about a file's content into a message."""
+    try:
+        yield
+    except RecursionError:
+        raise InputError(f"{name} has JSON nested deeper than the limit, far beyond 200 levels. No post is.") from None
+    except (*streams.CORRUPT, pa.ArrowException, UnicodeError, NotImplementedError, OSError) as error:
+        if isinstance(error, MemoryError | ConnectionError | TimeoutError | FileNotFoundError | PermissionError):
+            raise
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):  # the disk's fault, not the file's
+            raise
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(f"{name} is damaged or cut off ({cause}). Fetch it again, or leave it out.") from error

@@ -75,7 +75,7 @@ def _is_header(row: Row, body: Sequence[Row]) -> bool:
     if len(row) == 1:
         return bool(re.fullmatch(r"\w+", row[0])) and all(" " in other[0] for other in body[:20]) and len(body) > 2
     return not any(
-        len(cell.split()) > 3 or _NUMBER.fullmatch(cell) or looks_like_date(cell) or cell in column
+        len(cell.split()) > 3 or _NUMBER.fullmatch(cell) or looks_like_date(cell) or _is_label(cell) or cell in column
         for cell, column in zip(row, zip(*body, strict=True), strict=False)
         if cell.strip()
     )
@@ -101,11 +101,12 @@ def _names_by_content(rows: Sequence[Row], request: Request) -> tuple[str, ...]:
         return SENTIMENT140_COLUMNS
     words = [words_per_value(column) for column in columns]
     name("text", [number for number, count in enumerate(words) if count >= max(1.5, max(words) / 2)])
-    name("label", [n for n, column in enumerate(columns) if sum(map(_is_label, column)) > 0.6 * len(column)])
     name("time", [n for n in where(re.compile(r".*\D.*|1\d{9}")) if all(map(looks_like_date, columns[n]))])
     numbers = where(re.compile(r"'?\d+"))
     long = [number for number in numbers if min(map(len, columns[number])) > 14]
-    name("id", long[:1] or [number for number in numbers[:1] if number == 0 and len(set(columns[0])) == len(rows)])
+    counter = 0 in numbers and len(set(columns[0])) == len(rows) and (len(rows) > 6 or not request.wanted.label)
+    name("id", long[:1] or [0] * counter)
+    name("label", [n for n, column in enumerate(columns) if sum(map(_is_label, column)) > 0.6 * len(column)])
     if "text" not in names and len(columns) == 2 and "label" in names:
         name("text", [number for number in (0, 1) if number not in numbers])
     return tuple(names)

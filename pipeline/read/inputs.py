@@ -50,6 +50,10 @@ def list_files(inputs: Sequence[str]) -> list[InputFile]:
     return _with_distinct_names(list(files.values()))
 
 
+def is_web(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
+
+
 def is_clutter(name: str) -> bool:
     """Hidden files, and the by-products of macOS, Windows, Office, Spark and Jupyter."""
     return bool(re.search(r"(^|/)(\.(?!\.?/)|~\$|__MACOSX/|_(SUCCESS|(common_)?metadata|temporary|delta_log)\b)", name))
@@ -58,7 +62,7 @@ def is_clutter(name: str) -> bool:
 def _expand(given: str) -> Iterator[InputFile]:
     fs, path = store.locate(given)
     fs.invalidate_cache()
-    web = given.startswith(("http://", "https://"))
+    web = is_web(given)
     if web or fs.isfile(path):
         name = posixpath.basename(store.redact(path).partition("?")[0] if web else path)
         yield _describe(fs, store.absolute(given), fs.info(path), name or "input", named=True)

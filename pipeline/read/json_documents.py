@@ -11,11 +11,6 @@ from sentimill.pipeline.read.streams import Blocks, Stream
 # A byte-order mark, comments, a code fence, and the assignment that starts an account archive's script.
 _LEAD = r"(?:\ufeff|\s|//[^\n]*\n|```\w*)*+(?:(?:var\s+)?[\w.$]+\s*=\s*(?=\[))?"
 _BETWEEN = re.compile(r"(?:[\s,;\ufeff]|//[^\n]*\n|```\w*)*+")
-MAX_NESTING = 200
-
-
-def too_deep(file: str) -> InputError:
-    return InputError(f"{file} has JSON nested deeper than the limit of {MAX_NESTING} levels. Posts are never so deep.")
 
 
 def is_json(head: bytes, named_so: bool) -> bool:
@@ -52,8 +47,6 @@ def as_lines(name: str, blocks: Blocks, settings: ReadSettings) -> Blocks:
                 continue
             try:
                 _, end = scanner.raw_decode(text, at)
-            except RecursionError:
-                raise too_deep(name) from None
             except ValueError as error:
                 where = getattr(error, "pos", at)
                 if "Unterminated" in str(error) or not re.search(r"[\s,}\]]", text[where : where + 100].rstrip()):

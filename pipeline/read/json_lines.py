@@ -1,11 +1,13 @@
 """JSON Lines. Arrow reads a regular piece of flat records; msgspec reads any other, keeping only the needed fields."""
 
+import io
 import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -17,7 +19,6 @@ from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.read import json_records
 from sentimill.pipeline.read.columns import Columns, NoPostsError, Request, bind, plain, role_names
 from sentimill.pipeline.read.decoding import checked
-from sentimill.pipeline.read.json_documents import MAX_NESTING, too_deep
 from sentimill.pipeline.read.json_records import Record, Unwrapper
 from sentimill.pipeline.read.pieces import Piece
 from sentimill.pipeline.read.rows import Rows
@@ -25,7 +26,6 @@ from sentimill.pipeline.read.tally import CUT_OFF
 from sentimill.pipeline.read.values import from_objects, spell
 
 SAMPLE_RECORDS = 100
-_UNREADABLE = (ValueError, RecursionError)
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,11 @@ class JsonLayout:
 
     @classmethod
     def of(cls, file: str, head: bytes, final: bool, request: Request) -> "JsonLayout":
-        lines = head.split(b"\n", SAMPLE_RECORDS)[: SAMPLE_RECORDS if final else -1]
+        lines = [line for line in islice(io.BytesIO(head), SAMPLE_RECORDS) if final or line.endswith(b"\n")]
         values = []
         for line in lines:
             with suppress(ValueError):
-                values += _loads(file, line)
-        if any(json_records.depth(value) > MAX_NESTING for value in values):
-            raise too_deep(file)
+                values += _loads(line)
         texts = role_names("text", request)
         finder = Unwrapper(json_records.find_envelopes(values, lambda key: plain(key) in texts), frozenset())
         posts = [post for value in values for post in finder.posts(value)][: 5 * SAMPLE_RECORDS]
@@ -62,7 +60,7 @@ class JsonLayout:
 
     def parse(self, piece: Piece) -> Rows:
         data = checked(piece.data(), piece.file, piece.line)
-        return self._parse_flat(data, piece.line) or self._parse_records(piece.file, data, piece.line)
+        return self._parse_flat(data, piece.line) or self._parse_records(data, piece.line)
 
     def _parse_flat(self, data: bytes, line: int) -> Rows | None:
         """None unless the result is certain to be what `_parse_records` would give."""
@@ -90,22 +88,21 @@ class JsonLayout:
             return None
         return rows
 
-    def _parse_records(self, file: str, data: bytes, first: int) -> Rows:
+    def _parse_records(self, data: bytes, first: int) -> Rows:
         columns, unwrapper = self.columns, self.unwrapper
         notice_keys, text_keys = columns.source.notices, unwrapper.text_keys
         decode = _decoder((*columns.needed, *notice_keys), unwrapper.envelopes).decode
         posts: list[Record] = []
         lines: list[int] = []
         damage: list[tuple[int, str]] = []
-        pieces = data.split(b"\n")
-        for number, line in enumerate(pieces, first):
+        for number, line in enumerate(io.BytesIO(data), first):
             try:
                 record = decode(line)
-            except _UNREADABLE:
+            except ValueError:
                 try:
-                    found = [post for value in _loads(file, line) for post in unwrapper.posts(value)]
+                    found = [post for value in _loads(line) for post in unwrapper.posts(value)]
                 except ValueError:
-                    damage.append((number, CUT_OFF if number - first == len(pieces) - 1 else "not valid JSON"))
+                    damage.append((number, "not valid JSON" if line.endswith(b"\n") else CUT_OFF))
                     continue
                 if not all(isinstance(post, dict) for post in found):
                     damage.append((number, "not a JSON object"))
@@ -116,7 +113,7 @@ class JsonLayout:
                     lines.append(number)
                     continue
                 # If the needed fields say nothing, it may be a whole table in one object.
-                found = list(unwrapper.posts(record if unwrapper.wraps(record) else _loads(file, line)))
+                found = list(unwrapper.posts(record if unwrapper.wraps(record) else _loads(line)))
             posts += found
             lines += [number] * len(found)
 
@@ -141,17 +138,18 @@ def _decoder(paths: tuple[str, ...], envelopes: tuple[str, ...]) -> "msgspec.jso
 _lenient = json.JSONDecoder(strict=False)
 
 
-def _loads(file: str, line: bytes) -> list[Any]:
+def _loads(line: bytes) -> list[Any]:
     """What msgspec rejects but people write: half a surrogate pair, NaN, a last comma, records without a break."""
-    text, values, at = line.decode(errors="replace"), [], 0
+    text, at = line.decode(errors="replace"), 0
+    values: list[Any] = []
     if text.lstrip().startswith(("//", "```")):
         return []
     while (at := _GAP.match(text, at).end()) < len(text):  # type: ignore[union-attr]
-        try:
-            value, at = _lenient.raw_decode(text, at)
-        except RecursionError:
-            raise too_deep(file) from None
-        values.append(value)
+        value, at = _lenient.raw_decode(text, at)
+        if isinstance(value, str):  # a record that was encoded twice, or a bare text
+            values += _loads(value.encode(errors="replace")) if value.startswith('{"') else [{"text": value}]
+        else:
+            values.append(value)
     return values
 
 

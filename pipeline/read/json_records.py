@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 from sentimill.pipeline.read.sources import ENVELOPES
 
@@ -103,7 +103,7 @@ _NEVER = ("includes", "errors", "reply", "reason", "warning", "info", "disconnec
 
 def flatten(record: Record, prefix: str = "", levels: int = 4) -> Record:
     """Every dotted path of a record, to learn what a file has."""
-    flat = {}
+    flat: Record = {}
     for key, value in record.items():
         key = key.encode(errors="replace").decode()
         if isinstance(value, list) and value and levels and key in ("referenced_tweets", "langs"):
@@ -113,17 +113,6 @@ def flatten(record: Record, prefix: str = "", levels: int = 4) -> Record:
             value = None
         flat[prefix + key] = value
     return flat
-
-
-def depth(value: Any) -> int:
-    level, count = [value], 0
-    while level := [item for one in level if isinstance(one, dict | list) for item in _items(one)]:
-        count += 1
-    return count
-
-
-def _items(value: Record | list[Any]) -> Iterable[Any]:
-    return value.values() if isinstance(value, dict) else value
 
 
 def _step(value: Any, key: str) -> Any:
@@ -154,12 +143,16 @@ def extract(records: Sequence[Record], paths: Iterable[str]) -> dict[str, list[A
 def record_type(paths: Sequence[str], envelopes: Sequence[str]) -> Any:
     """A type for which msgspec builds only these paths and skips the rest, which is most of a tweet."""
     fields = _fields(paths) | dict.fromkeys(("id", "text"), Any)
-    kind: Any = TypedDict("Post", fields, total=False)  # type: ignore[misc]
+    kind = _typed(fields)
     for _ in range(_LAYERS):
         inner = dict.fromkeys(envelopes, kind | list[kind] | str | None)
         outer = _fields(_ORIGINALS) | fields | inner | {"columns": None}  # a data frame is read whole
-        kind = TypedDict("Envelope", outer, total=False)  # type: ignore[misc]
+        kind = _typed(outer)
     return kind
+
+
+def _typed(fields: dict[str, Any]) -> Any:
+    return cast(Any, TypedDict)("Fields", fields, total=False)
 
 
 def _fields(paths: Iterable[str]) -> dict[str, Any]:
@@ -175,6 +168,6 @@ def _fields(paths: Iterable[str]) -> dict[str, Any]:
             continue
         # In a list, the next step is an item's type.
         items = [*rests, "type", *(rest.partition(".")[2] for rest in rests if "." in rest)]
-        kind: Any = TypedDict("Part", _fields(items), total=False)  # type: ignore[misc]
-        fields[key] = kind | list[kind] | None
+        part = _typed(_fields(items))
+        fields[key] = part | list[part] | None
     return fields

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from sentimill.pipeline import store
 from sentimill.pipeline.read.columns import Columns
+from sentimill.pipeline.read.inputs import is_web
 from sentimill.pipeline.read.rows import Rows
 from sentimill.pipeline.read.settings import MIB
 
@@ -87,5 +88,6 @@ class Piece:
 @contextmanager
 def open_url(url: str) -> Iterator[IO[bytes]]:
     fs, path = store.locate(url)
-    with open(path, "rb") if "file" in fs.protocol else fs.open(path, "rb") as file:
+    streaming = {"block_size": 0} if is_web(url) else {}
+    with open(path, "rb") if "file" in fs.protocol else fs.open(path, "rb", **streaming) as file:
         yield file

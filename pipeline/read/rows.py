@@ -41,10 +41,10 @@ class Rows:
         return pc.coalesce(*map(values.as_strings, found)) if found[1:] else values.as_strings(found[0])
 
 
-def make_posts(file: str, rows: Rows, columns: Columns, order: str | None, request: Request) -> Posts:
-    """`order` is the date order that the user or the rest of the file has settled."""
+def make_posts(file: str, kind: str, rows: Rows, columns: Columns, order: str | None, request: Request) -> Posts:
+    """`kind` is the format, and `order` the date order that the user or the rest of the file has settled."""
     wanted, roles, warnings = request.wanted, columns.roles, list(rows.warnings)
-    if columns.source.guarded or wanted.label == "auto":  # a sample comes back as a labelled file
+    if (columns.source.guarded and kind == "CSV") or wanted.label == "auto":  # a sample comes back as a labelled file
         cells = {name: values.unguard(c) for name, c in rows.columns.items() if pa.types.is_string(c.type)}
         rows = replace(rows, columns=rows.columns | cells)
     text = rows.first_of(roles["text"])
@@ -52,8 +52,8 @@ def make_posts(file: str, rows: Rows, columns: Columns, order: str | None, reque
         text = values.restore_retweets(text, original)
     text = values.clean_text(text, columns.source)
     retweet = pc.starts_with(text, "RT @").fill_null(False)
-    for flag in roles["retweet"]:
-        retweet = pc.or_(retweet, values.is_set(rows.first_of([flag])))
+    if (flags := rows.first_of(roles["retweet"])).null_count < len(flags):
+        retweet = pc.or_(retweet, values.is_set(flags))
 
     ids, rounded = values.clean_ids(rows.first_of(roles["id"]))
     if rounded:
@@ -92,6 +92,7 @@ def make_posts(file: str, rows: Rows, columns: Columns, order: str | None, reque
         first_bad_time=_bad_time(file, rows, columns, bad[0]) if len(bad) else None,
         months=_months(micros[timed]),
         warnings=tuple(f"{file}: {warning}." for warning in warnings),
+        formats=(f"{kind} ({columns.source.name})" if columns.source.name else kind,),
         columns=columns.names,
         roles=columns.describe(),
         wanted=() if wanted.keep_optional else wanted.keep,

@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 
-import msgspec
 import pyarrow as pa
 
 from sentimill.pipeline import store
 from sentimill.pipeline.read.columns import Request
-from sentimill.pipeline.read.documents import Document, Part, corrupt, cut, settle_dates
+from sentimill.pipeline.read.documents import Document, Part, cut, refusing_damage, settle_dates
 from sentimill.pipeline.read.inputs import InputFile
 from sentimill.pipeline.read.pieces import Piece, Range
 from sentimill.pipeline.read.posts import Posts, join
@@ -55,16 +54,10 @@ def _read(part: Part, request: Request) -> Iterator[Posts]:
         for inner in cut(part, request):
             yield from _read(inner, request)
     else:
-        try:
-            rows = part.layout.parse(part)
-        except (pa.ArrowInvalid, OSError) as error:
-            if getattr(error, "errno", None):
-                raise
-            raise corrupt(part.file, error) from error
-        posts = make_posts(part.file, rows, part.layout.columns, part.order, request)
-        source = part.layout.columns.source.name
-        kind = f"{part.layout.format} ({source})" if source else part.layout.format
-        yield Posts(posts.table, msgspec.structs.replace(posts.tally, formats=(kind,)))
+        layout = part.layout
+        with refusing_damage(part.file):
+            posts = make_posts(part.file, layout.format, layout.parse(part), layout.columns, part.order, request)
+        yield posts
 
 
 def whole(file: InputFile) -> Document:
@@ -88,7 +81,8 @@ def file_splits(file: InputFile, request: Request, work: str | None) -> list[Spl
 
 def finished_splits(file: InputFile, request: Request, is_done: Callable[[str], bool]) -> list[Split]:
     """Empty splits with the file's keys if all of them are done, so that it need not be cut again. Otherwise none."""
-    key, keys = _key([file], request), []
+    key = _key([file], request)
+    keys: list[str] = []
     while is_done(following := _split_key(key, len(keys), last=False)):
         keys.append(following)
     last = _split_key(key, len(keys), last=True)

@@ -44,18 +44,20 @@ def text_pieces(
     stream = Stream(blocks)
     head, final = _head(name, stream, request)
     layout: Layout
+    last_end: Callable[[bytes], int]
     if is_json:
         layout, skip, last_end = JsonLayout.of(name, head, final, request), 0, _last_line_end
     else:
         layout, skip, last_end = _table(name, head, final, request)
 
     line, offset = 1 + head.count(b"\n", 0, skip), skip
+    bulk = 4 if is_json and layout.columns.source.name else 1  # a platform's own records are mostly not text
     size = min(PIECE_BYTES, settings.split_bytes)
     for data, whole in _cut(name, chain([head[skip:]], stream.blocks), size, last_end, request):
         if not whole and stream.cut_off:
             break
         where = Range(place.url, place.start + offset, len(data)) if place and not decoder.changed else None
-        yield Piece(name, layout, data, line, len(data) // (4 if layout.columns.source.name and is_json else 1), where)
+        yield Piece(name, layout, data, line, len(data) // bulk, where)
         line, offset = line + int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10)), offset + len(data)
     if stream.cut_off:
         yield cut_off(name, line)

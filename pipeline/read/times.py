@@ -9,47 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sentimill.pipeline.read.posts import TIME
+from sentimill.pipeline.read.time_forms import NUMBERS, Facts, describe
 from sentimill.pipeline.store import Array
 
 NONE = np.iinfo(np.int64).min
 _FIRST, _LAST = (int(np.datetime64(year, "us").astype(np.int64)) for year in ("1700", "2200"))
-
-_MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {
-    spelling: number
-    for number, name in enumerate(_MONTH_NAMES.split(), 1)
-    for spelling in (name, name[:3], name[:4], str(number), f"{number:02}")
-}
-# Hours east of UTC. CST and BST are read as American and British; IST has three meanings and is left out.
-_ZONES = {
-    **dict.fromkeys(("", "z", "ut", "utc", "gmt", "wet"), 0),
-    **{"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "akst": -9},
-    **{"akdt": -8, "hst": -10, "ast": -4, "adt": -3, "nst": -3.5, "ndt": -2.5, "brt": -3, "bst": 1, "west": 1},
-    **{"cet": 1, "cest": 2, "mez": 1, "mesz": 2, "eet": 2, "eest": 3, "msk": 3, "wat": 1, "cat": 2, "sast": 2},
-    **{"eat": 3, "pkt": 5, "wib": 7, "sgt": 8, "hkt": 8, "awst": 8, "jst": 9, "kst": 9, "acst": 9.5, "acdt": 10.5},
-    **{"aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13},
-}
-
-_WEEKDAY = r"(?:[a-z]{3,9}\.?,? +)?"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
-_NAME = r"(?P<month>[a-z]{3,9})\.?"
-_YEAR = r"(?P<year>\d{4}|\d\d)"
-_CLOCK = r"(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,](?P<part>\d+))?)? *(?P<half>[ap]\.?m\.?)?"
-_ZONE = r" *(?P<zone>[a-z]{0,4} ?(?:[+-]\d\d?(?::?\d\d)?)?)(?: [a-z]{3,4}| ?[\[(].*[\])])?"
-_GAP = r"(?:t|_|,? +(?:at +|[-·] +)?)"
-_THEN = f"(?:{_GAP}{_CLOCK})?{_ZONE}"
-_FORMS = (
-    rf"(?P<year>\d{{4}})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)日?{_THEN}",  # 2022-03-25 14:30
-    rf"{_WEEKDAY}{_NAME} +{_DAY} {_CLOCK}{_ZONE} (?P<year>\d{{4}})",  # Fri Mar 25 14:30:00 PDT 2022
-    rf"{_WEEKDAY}(?P<one>\d\d?)(?P<mark>[-/.])(?P<two>\d\d?)[-/.]{_YEAR}{_THEN}",  # 25/03/2022 2:30 PM
-    rf"{_WEEKDAY}{_DAY}[- /]?{_NAME},?[- /]?{_YEAR}{_THEN}",  # Fri, 25 Mar 2022 14:30:00 GMT
-    rf"{_WEEKDAY}{_NAME}[- ]+{_DAY},?[- ]+{_YEAR}{_THEN}",  # March 25, 2022 at 2:30 PM
-    rf"{_CLOCK}{_GAP}{_DAY} {_NAME} {_YEAR}",  # 2:30 PM - 25 Mar 2022
-    rf"{_CLOCK}{_GAP}{_NAME} {_DAY}, {_YEAR}",  # 2:30 PM · Mar 25, 2022
-    r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)"
-    r"(?:[t _]?(?P<hour>\d\d):?(?P<minute>\d\d):?(?P<second>\d\d)" + _ZONE + ")?",  # 20220325T143000Z
-    r"(?P<year>\d{4})[-/](?P<month>\d\d)",  # 2022-03
-)
+_SHAPE = np.frombuffer(re.sub(rb"\d", b"0", bytes(range(256)).lower()), np.uint8)
 
 
 @dataclass(frozen=True)
@@ -62,11 +27,15 @@ class Times:
 
 
 def looks_like_date(value: str) -> bool:
-    return len(value) < 70 and bool(_DATE.match(value))
+    """Also in a form that cannot be read, such as `25 mars 2022`."""
+    if len(value) > 70:
+        return False
+    return bool(_DATE.match(value)) or describe(re.sub(r"\d", "0", value.lower()))[0].known
 
 
 _DATE = re.compile(
-    r"\W*(?:\d{5}|\d+[-/. ]+\w+[-/., ]+\d\d|\d{4}\W|\d+:\d\d.*\d{4}|(?:\w+\W+){1,2}\d\d?\w?\w?\W.*\d{4})"
+    r"\W*(?:\d{5}|\d\.\d+[eE]|\d{4}[-/.年]|\d+[-/.]\d+[-/.]\d\d|\d+[-/. ]+\w+[-/., ]+\d{4})"
+    r"|.*\d:\d\d.*\d{4}|.*\d{4}.*\d:\d\d"
 )
 
 
@@ -97,92 +66,64 @@ def _plausible(micros: Array) -> Array:
 
 
 def _parse_forms(text: pa.Array, order: str | None) -> Times:
-    micros = np.full(len(text), NONE)
-    rows = pc.indices_nonzero(text.is_valid()).to_numpy()
-    left = pc.ascii_lower(pc.utf8_trim(text.drop_null(), " \t\r\n'\"\xa0"))
-    if not pc.all(pc.string_is_ascii(left)).as_py():
-        left = pc.replace_substring_regex(left, "[\xa0\u202f]", " ")
-    signs: dict[str, str | None] = {}
-    for form in (*_FORMS, None):
-        pattern = f"^{form}$" if form else r"^\d{1,19}(\.\d*)?(e\+?\d\d)?$"
-        fits = pc.match_substring_regex(left, pattern)
-        if not fits.true_count:
-            continue
-        values, mask = left.filter(fits), fits.to_numpy(zero_copy_only=False)
-        if form:
-            parts = _numbers(pc.extract_regex(values, pattern))
-            if "one" in parts:
-                signs = _put_in_order(parts, values, order)
-            micros[rows[mask]] = _assemble(parts)
-        else:
-            micros[rows[mask]] = _from_number(values)
-        rows, left = rows[~mask], left.filter(pc.invert(fits))
-    return Times(_plausible(micros), **signs)
+    """Times have few shapes, so each shape is matched once and the digits are gathered from where it has them."""
+    text = pc.utf8_trim(text.fill_null(""), " \t\r\n'\"\xa0")
+    if pc.string_is_ascii(text).false_count:
+        text = pc.replace_substring_regex(pc.replace_substring(text, "·", "-"), "[\xa0\u202f年月日]", " ")
+    _, offsets, data = text.buffers()
+    starts, codes = np.frombuffer(offsets, np.int32, len(text)), np.frombuffer(data, np.uint8)
+    shapes = pa.Array.from_buffers(pa.binary(), len(text), [None, offsets, pa.py_buffer(_SHAPE[codes])])
+    coded = shapes.dictionary_encode()
+    described = [describe(shape.decode("latin-1")) for shape in coded.dictionary.to_pylist()]
+    shape = coded.indices.to_numpy()
+    facts = dict(zip(Facts._fields, np.array([facts for facts, _ in described]).T[:, shape], strict=True))
+    spans = np.array([spans for _, spans in described])
+
+    parts, widths = {}, {}
+    for name, (first, last) in zip(NUMBERS, spans.transpose(1, 2, 0), strict=True):
+        at, widths[name], parts[name] = starts + first[shape], (last - first)[shape], np.zeros(len(text), np.int64)
+        for place in range((last - first).max()):
+            digit = codes.take(at + place, mode="clip") & 15
+            parts[name] = np.where(place < widths[name], parts[name] * 10 + digit, parts[name])
+    parts["year"] += np.where(widths["year"] == 2, np.where(parts["year"] < 69, 2000, 1900), 0)
+    parts["month"] += facts["month"]
+    parts["day"] += widths["day"] == 0
+    parts["part"] *= 10 ** (6 - widths["part"])
+
+    shows = _put_in_order(parts, facts, order)
+    micros = _plausible(_assemble(parts, facts))
+    if (counts := (facts["number"] > 0) & (micros == NONE)).any():
+        micros[counts] = _plausible(_from_number(text.filter(counts)))
+    return Times(micros, **{name: text[int(rows.argmax())].as_py() for name, rows in shows.items() if rows.any()})
 
 
-def _numbers(groups: pa.StructArray) -> dict[str, Array]:
-    """Each group as numbers. A group has few distinct spellings, so only those are looked at."""
-    parts = {}
-    for field, group in zip(groups.type, groups.flatten(), strict=True):
-        if field.name == "part":
-            parts["part"] = pc.utf8_rpad(pc.utf8_slice_codeunits(group, 0, 6), 6, "0").cast(pa.int64()).to_numpy()
-            continue
-        coded = group.dictionary_encode()
-        meanings = [_meaning(field.name, spelling) for spelling in coded.dictionary.to_pylist()]
-        parts[field.name] = np.array(meanings, np.int64)[coded.indices.to_numpy()]
-    return parts
-
-
-_UNKNOWN = 10**6
-
-
-def _meaning(group: str, spelling: str) -> int:
-    match group:
-        case "month":
-            return _MONTHS.get(spelling, _UNKNOWN)
-        case "year" if len(spelling) == 2:
-            return int(spelling) + (2000 if int(spelling) < 69 else 1900)
-        case "half":
-            return {"": 0, "a": 1, "p": 2}[spelling[:1]]
-        case "mark":
-            return spelling == "."
-        case "zone":
-            return _minutes_east(spelling)
-    return int(spelling or 0)
-
-
-def _minutes_east(zone: str) -> int:
-    if offset := re.search(r"([+-])(\d\d?):?(\d\d)?$", zone):
-        sign, hours, minutes = offset.groups("0")
-        return int(f"{sign}1") * (int(hours) * 60 + int(minutes))
-    return int(_ZONES.get(zone.strip(), _UNKNOWN) * 60)
-
-
-def _put_in_order(parts: dict[str, Array], values: pa.Array, order: str | None) -> dict[str, str | None]:
-    one, two = parts["one"], parts["two"]
-    shows = {"day_first": (one > 12) & (one <= 31) & (two <= 12), "month_first": (two > 12) & (two <= 31) & (one <= 12)}
-    day_first = np.full(len(one), order == "day-first")
+def _put_in_order(parts: dict[str, Array], facts: dict[str, Array], order: str | None) -> dict[str, Array]:
+    """Swap day and month where the month came first, and find the rows that the fields of Times stand for."""
+    one, two, either = parts["day"], parts["month"], (facts["open"] > 0) & (parts["day"] * parts["month"] > 0)
+    shows = {
+        "day_first": either & (one > 12) & (one <= 31) & (two <= 12),
+        "month_first": either & (two > 12) & (two <= 31) & (one <= 12),
+    }
+    swap = either & (order == "month-first")
     if order is None:
+        swap = shows["month_first"]
         # Nobody who writes 03.02.2022 means March.
-        day_first = shows["day_first"] | ((parts["mark"] == 1) & ~shows["month_first"])
-        shows["ambiguous"] = (one <= 12) & (two <= 12) & (one != two) & (one * two > 0) & ~day_first
-    parts["day"], parts["month"] = np.where(day_first, one, two), np.where(day_first, two, one)
-    parts["month"][shows.get("ambiguous", [])] = _UNKNOWN
-    return {name: values[int(rows.argmax())].as_py() for name, rows in shows.items() if rows.any()}
+        shows["ambiguous"] = either & (one <= 12) & (two <= 12) & (one != two) & (facts["dotted"] == 0)
+        facts["known"] = np.where(shows["ambiguous"], 0, facts["known"])
+    parts["day"], parts["month"] = np.where(swap, two, one), np.where(swap, one, two)
+    return shows
 
 
-def _assemble(parts: dict[str, Array]) -> Array:
-    zero = np.zeros_like(parts["year"])
-    hour, minute, second, part, half, zone = (
-        parts.get(name, zero) for name in ("hour", "minute", "second", "part", "half", "zone")
-    )
+def _assemble(parts: dict[str, Array], facts: dict[str, Array]) -> Array:
+    hour, minute, second, half = parts["hour"], parts["minute"], parts["second"], facts["half"]
+    zone = facts["zone"] + facts["sign"] * (parts["zone_hour"] * 60 + parts["zone_minute"])
     month = ((parts["year"] - 1970) * 12 + parts["month"] - 1).astype("M8[M]")
-    day = month.astype("M8[D]") + (parts.get("day", zero + 1) - 1)
-    valid = (parts["month"] >= 1) & (parts["month"] <= 12) & (day.astype("M8[M]") == month)
+    day = month.astype("M8[D]") + (parts["day"] - 1)
+    valid = (facts["known"] > 0) & (parts["month"] >= 1) & (parts["month"] <= 12) & (day.astype("M8[M]") == month)
     valid &= (hour <= 24) & (minute < 60) & (second <= 60) & (abs(zone) < 24 * 60)
     hour = np.where((half > 0) & (hour <= 12), hour % 12 + 12 * (half == 2), hour)
     seconds = day.astype(np.int64) * 86_400 + hour * 3600 + (minute - zone) * 60 + second
-    return np.where(valid, seconds * 10**6 + part, NONE)
+    return np.where(valid, seconds * 10**6 + parts["part"], NONE)
 
 
 def _from_number(text: pa.Array) -> Array:

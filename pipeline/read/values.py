@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from html.entities import html5
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -32,6 +33,8 @@ def from_objects(values: list[object]) -> pa.Array:
 
 
 def spell(value: object) -> str | None:
+    while isinstance(value, dict) and len(value) == 1 and next(iter(value)) in ("$date", "$numberLong", "$oid"):
+        (value,) = value.values()  # MongoDB's export
     if value is None or value != value:
         return None
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
@@ -63,7 +66,7 @@ def _each(change: Callable[[str], str]) -> Callable[[pa.Array], pa.Array]:
 
 
 def trimmed(column: pa.Array) -> pa.Array:
-    return as_strings(pc.utf8_trim_whitespace(column))
+    return as_strings(pc.utf8_trim_whitespace(column)) if column.null_count < len(column) else column
 
 
 def clean_ids(ids: pa.Array) -> tuple[pa.Array, bool]:
@@ -80,8 +83,8 @@ _WRAPPED_ID = r"""^(?:'|="|")?(\d+)(?:\.0+|"|')?$"""
 
 
 def is_set(flags: pa.Array) -> pa.Array:
-    unset = strings(["false", "f", "no", "n", "0", "0.0", "na", "nan", "none", "null", None])
-    return pc.invert(pc.is_in(pc.ascii_lower(trimmed(flags)), unset))
+    unset = strings(["false", "f", "no", "n", "0", "0.0", "na", "nan", "none", "null", "nat", "n/a", "", None])
+    return pc.invert(pc.is_in(pc.ascii_lower(pc.ascii_trim_whitespace(flags)), unset))
 
 
 def restore_retweets(text: pa.Array, original: pa.Array) -> pa.Array:
@@ -103,8 +106,20 @@ def clean_text(text: pa.Array, source: Source) -> pa.Array:
         text = pc.replace_substring_regex(text, r"</p>\s*<p\b[^<>]*>", "\n\n")
         text = pc.replace_substring_regex(pc.replace_substring_regex(text, r"<br ?/?>", "\n"), r"</?[a-z][^<>]*>", "")
     if source.markup != "none":
-        text = repair(text, pc.match_substring_regex(text, "&"), _unescape)
+        text = repair(text, _holding(text, b"&"), _unescape)
     return as_strings(text)
+
+
+def _holding(text: pa.Array, byte: bytes) -> pa.Array:
+    """The rows that hold a rare byte. One search of the whole buffer is three times as fast as one of each row."""
+    _, offsets, data = text.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
+    codes, step = np.frombuffer(data or b"", np.uint8)[: ends[-1]], 2**18
+    rows = np.zeros(len(ends), bool)
+    for start in range(ends[0], ends[-1], step):
+        places = np.flatnonzero(codes[start : start + step] == ord(byte)) + start
+        rows[np.searchsorted(ends, places.astype(np.int32), "right")] = True
+    return pc.and_kleene(pa.array(rows[1:]), text.is_valid())
 
 
 _BYTES_REPR = re.compile(r"""b(['"])((?:(?!\1)[ -\[\]-~]|\\[\\'"nrt]|\\x[0-9a-f]{2})*+)\1""")

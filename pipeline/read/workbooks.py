@@ -63,7 +63,10 @@ def _sheets(name: str, file: IO[bytes], allowance: Allowance) -> list[tuple[str,
     try:
         book = CalamineWorkbook.from_filelike(file)
         titles = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        cells = {title: book.get_sheet_by_name(title).to_python(skip_empty_area=False) for title in titles}
+        sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
+        # One stray cell in the far corner would make billions of empty ones.
+        allowance.spend(sum((sheet.end[0] + 1) * (sheet.end[1] + 1) for sheet in sheets.values() if sheet.end) * 8)
+        cells = {title: sheet.to_python(skip_empty_area=False) for title, sheet in sheets.items()}
     except CalamineError as error:
         raise InputError(f"{name} is a damaged or encrypted workbook ({error}). Save it again, or as CSV.") from error
     spelled = [(title, [[spell(cell) or "" for cell in row] for row in rows]) for title, rows in cells.items()]
