@@ -9,7 +9,7 @@ from sentimill.pipeline.text.dictionary import IS_MARKER, Dictionary
 from sentimill.pipeline.text.funnel import REGISTERS
 from sentimill.pipeline.text.interning import Interner
 from sentimill.pipeline.text.lines import Lines, join
-from sentimill.pipeline.text.machine import AHEAD, U64, kernel
+from sentimill.pipeline.text.machine import AHEAD
 from sentimill.pipeline.text.rules import AFTER_NEGATION, AFTER_PUNCTUATION, ROW, Cleaned, Rules
 from sentimill.pipeline.text.settings import TextSettings
 from sentimill.pipeline.text.split import DROPPED, Splitter, Tokens
@@ -60,7 +60,6 @@ class TokenCache:
         new = self._interner.intern(tokens.hashes, numbers)
         if len(new):
             self._append(self._rules.clean(join(tokens.data, tokens.starts[new], tokens.ends[new]), tokens.kinds[new]))
-        _mark(numbers, self.seen)
         return numbers
 
     def rows_of_phrases(self, phrases: list[str]) -> tuple[Array, Array]:
@@ -88,9 +87,3 @@ class TokenCache:
         self._name_spans[start:end, 1] = words.ends + self.name_bytes
         self._names[self.name_bytes :][: len(words.data)] = words.data
         self.count, self.name_bytes = end, self.name_bytes + len(words.data)
-
-
-@kernel
-def _mark(numbers: Array, seen: Array) -> None:
-    for at in range(len(numbers)):
-        seen[U64(numbers[at])] = True

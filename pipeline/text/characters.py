@@ -1,6 +1,7 @@
 """Which characters are letters, punctuation, symbols or space, and the kinds of token that they make."""
 
 import unicodedata
+from itertools import repeat
 
 import numpy as np
 
@@ -55,4 +56,5 @@ def fold(text: str) -> str:
     """Lower case, composed accents, straight apostrophes, and emoji without variation selectors or skin tones."""
     for old, new in _FOLDED:
         text = text.replace(old, new)
-    return unicodedata.normalize("NFC", text).lower()
+    # Line by line, because one doubtful character sends all of a string down the slow path.
+    return "\n".join(map(unicodedata.normalize, repeat("NFC"), text.split("\n"))).lower()

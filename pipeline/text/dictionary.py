@@ -38,6 +38,7 @@ class Dictionary:
     def __init__(self, settings: TextSettings) -> None:
         self.markers = Markers(settings)
         used = {"slang": settings.expand_slang, "negators": settings.negation, "stop_words": settings.drop_stop_words}
+        used["antonyms"] = used["fillers"] = settings.negation and not settings.negation_scope
         columns = {
             kind: tables.read(settings.tables, kind) if used.get(kind, True) else [[], []]
             for kind in tables.COLUMNS

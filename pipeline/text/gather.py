@@ -90,6 +90,7 @@ def find_terms(
     pairs: Array,
     scope: int,
     weights: Weights,
+    seen: Array,
     term_starts: Array,
     terms: Array,
     valence: Array,
@@ -115,6 +116,8 @@ def find_terms(
             net, gross = valence_in_context(numbers, start, end, rows, pairs, weights)
         valence[post, 0], valence[post, 1] = (gross + net) * (0.5 / VALENCE_UNIT), (gross - net) * (0.5 / VALENCE_UNIT)
         if flags & (SLANG | NEGATOR):
+            for token in range(start, end):  # `gather` marks the rest
+                seen[U64(numbers[U64(token)])] = True
             count, flags = _expand(numbers[start:end], rows, entries, phrase_starts, phrase_rows, terms, first)
             if flags & NEGATOR and scope:
                 _negate_scopes(terms, first, count, rows, scope)
@@ -132,6 +135,7 @@ def gather(
     phrase_starts: Array,
     phrase_rows: Array,
     use_antonyms: bool,
+    seen: Array,
     posts_by_stages: Array,
     word_ends: Array,
     words: Array,
@@ -147,7 +151,7 @@ def gather(
         for at in range(term_starts[post], term_starts[post + 1]):
             prefetch(rows, terms[U64(at + AHEAD)] & ROW_BITS)
             term = terms[U64(at)]
-            row = rows[U64(term & ROW_BITS)]
+            row, seen[U64(term & ROW_BITS)] = rows[U64(term & ROW_BITS)], True
             word, reached = row.word, np.int64(row.stages)
             if term < NEGATED:
                 row.plain += 1
@@ -158,7 +162,8 @@ def gather(
                 score -= row.senti
                 antonym = entries[row.entry].antonym if use_antonyms else 0
                 if antonym:
-                    row = rows[phrase_rows[phrase_starts[antonym]]]
+                    number = phrase_rows[phrase_starts[antonym]]
+                    row, seen[number] = rows[number], True
                     row.plain += 1
                     word, reached = row.word, row.stages
                 else:

@@ -12,7 +12,7 @@ class Interner:
     """An open-addressing table, at most half full. Equal hashes are taken for equal strings."""
 
     def __init__(self, room: int) -> None:
-        self._slots = np.zeros(1 << (2 * room).bit_length(), _SLOT)
+        self._slots = np.zeros(1 << (2 * room + 2).bit_length(), _SLOT)
         self.count = 0
 
     def intern(self, hashes: Array, numbers: Array) -> Array:

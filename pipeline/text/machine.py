@@ -4,8 +4,11 @@ A wrongly guessed branch costs as much as a whole word, so kernels look at `WIDT
 They read past what they need: every byte buffer that they are given ends in `PADDING` spare bytes.
 """
 
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -31,6 +34,15 @@ class _QuickCache(FunctionCache):
         with suppress(AttributeError, OSError):  # the method is not public
             return self._load_overload(signature, context)
         return super().load_overload(signature, context)
+
+    def _index_key(self, *arguments: Any) -> Any:
+        # Numba watches only a kernel's own file, and would keep stale parts and constants from the others.
+        return super()._index_key(*arguments), _sources()
+
+
+@cache
+def _sources() -> int:
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 
 def kernel(function: _Function) -> _Function:

@@ -79,7 +79,7 @@ class Scanner:
             word_count, marker_count = int(word_starts[done]), int(marker_starts[done])
             words = with_room(words, word_count, word_count + len(terms))
             markers = with_room(markers, marker_count, marker_count + len(terms))
-            tables = cache.rows, *phrases, not settings.negation_scope
+            tables = cache.rows, *phrases, not settings.negation_scope, cache.seen
             outputs = word_starts[1:][here], words, marker_starts[1:][here], markers, senti[here]
             gather(term_starts, terms, *tables, tally.posts_by_stages, *outputs, word_count, marker_count)
             text_hash[here] = tokens.text_hash
@@ -127,7 +127,7 @@ class Scanner:
         tally.posts_with_tokens += int(np.count_nonzero(tokens.post_starts[1:] != tokens.post_starts[:-1]))
         tables = cache.rows, self._dictionary.entries, cache.phrase_starts, cache.phrase_rows, self._dictionary.pairs
         rules = self.settings.negation_scope, self._weights
-        outputs = term_starts, self._terms, valence
+        outputs = cache.seen, term_starts, self._terms, valence
         find_terms(tokens.post_starts, numbers, *tables, *rules, *outputs)
         return term_starts, self._terms[: term_starts[-1]]
 

@@ -4,6 +4,7 @@ import gzip
 import importlib.util
 import math
 import re
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +20,7 @@ SHIPPED = Path(resources.__file__).parent
 TAGS = "nvarpdicmu"
 LARGEST_FILE = 64 * 2**20
 LONGEST_PHRASE = 80
-MOST_MARKERS = 5000
+MOST_ROWS = {"emoticons": 1000, "emoji": 20_000}
 MOST_SCORE = 100
 
 
@@ -44,7 +45,11 @@ def _number(cell: str) -> str | None:
         return None
 
 
-WORD = Column("a single word", _matching(characters.WORD, lambda cell: characters.fold(cell).removeprefix("#")))
+def _key(cell: str) -> str:
+    return characters.fold(cell).removeprefix("#")
+
+
+WORD = Column("a single word", _matching(characters.WORD, _key))
 PHRASE = Column(f"plain words, {LONGEST_PHRASE} characters at most", _matching(f".{{1,{LONGEST_PHRASE}}}"))
 SIGN = Column("positive or negative", _sign)
 NUMBER = Column(f"a number from -{MOST_SCORE} to {MOST_SCORE}", _number)
@@ -58,7 +63,7 @@ COLUMNS = {
     "stop_words": (WORD,),
     "parts_of_speech": (WORD, Column(f"tags out of the letters {TAGS}", _matching(f"[{TAGS}]+"))),
     "sentiwordnet": (WORD, Column("n, v, a or r", _matching("[nvar]")), NUMBER),
-    "lexicon": (Column("a word", _matching(".+")), NUMBER),  # an entry of over two words matches nothing
+    "lexicon": (Column("a word or two", _matching(".+", _key)), NUMBER),  # an entry of over two words matches nothing
     "hashtags": (WORD, SIGN),
 }
 
@@ -114,8 +119,12 @@ def _inline(kind: str, table: Table) -> Table:
         return InlineTable(table.name, _checked(kind, table.name, table.content))
     if _shipped_files(kind, table) is not None:
         return table
+    try:
+        content = _checked(kind, table, _download(kind, table))
+    except InputError as error:
+        raise InputError(store.redact(str(error))) from None
     # Only the file's name is kept: a model may be shared, and a URL may hold a password.
-    return InlineTable(Path(table.partition("?")[0]).name, _checked(kind, table, _download(kind, table)))
+    return InlineTable(Path(store.redact(table)).name, content)
 
 
 def _download(kind: str, url: str) -> str:
@@ -123,7 +132,7 @@ def _download(kind: str, url: str) -> str:
         fs, path = store.locate(url)
         with fs.open(path, "rb", compression="infer") as file:
             data = file.read(LARGEST_FILE + 1)
-    except (OSError, EOFError, ValueError, ImportError) as error:
+    except (OSError, EOFError, ValueError, ImportError, zlib.error) as error:
         raise InputError(
             f"Cannot read the {kind} table {url}: {error}. Set text.tables.{kind} to a file, or to `default`."
         ) from None
@@ -156,6 +165,6 @@ def _checked(kind: str, name: str, content: str) -> str:
                 "Start a heading or a comment with '# '."
             )
         rows.append("\t".join(map(str, row)) + "\n")
-    if kind in ("emoticons", "emoji") and len(rows) > MOST_MARKERS:
-        raise InputError(f"The {kind} table {name} has {len(rows):,} entries. Keep at most {MOST_MARKERS:,}.")
+    if len(rows) > MOST_ROWS.get(kind, len(rows)):
+        raise InputError(f"The {kind} table {name} has {len(rows):,} entries. Keep at most {MOST_ROWS[kind]:,}.")
     return "".join(rows)

@@ -11,7 +11,7 @@ from sentimill.pipeline.text.machine import AHEAD, U64, kernel, part, prefetch
 from sentimill.pipeline.text.rules import AFTER_LINKS, FORM_OF_STAGE, negated_stages
 
 MOST_NAMES = 10_000
-_REACHES = (np.arange(256) >> np.arange(len(STAGES))[:, None]) & 1
+_REACHES = (np.arange(256) >> np.arange(len(STAGES))[:, None]) & 1  # [stage, set of stages]
 _READ, _EXPANDED, _CLEANED = 0b001, 0b110, 0b1111_1000  # stages
 
 
@@ -24,9 +24,8 @@ class Tally:
 
     def finish(self) -> tuple[Funnel, dict[int, str]]:
         cache = self._cache
-        cache.seen[: cache.fixed] = True  # slang and antonyms bring in these rows without their being read
         touched = cache.seen[: cache.count].nonzero()[0]
-        cache.seen[: cache.count] = False
+        cache.seen[touched] = False
         used, uses = np.empty((2, 2 * len(touched) + 1), np.int64)
         sketches, words_by_stages = np.zeros((len(STAGES), REGISTERS), np.uint8), np.zeros(256, np.int64)
         sketches[:2] = self.links
@@ -38,12 +37,13 @@ class Tally:
         return funnel, self._names(used[:count], uses[:count])
 
     def _names(self, used: Array, uses: Array) -> dict[int, str]:
+        if len(used) > MOST_NAMES:
+            common = (uses >= np.partition(uses, -MOST_NAMES)[-MOST_NAMES]).nonzero()[0]
+            used, uses = used[common], uses[common]
         words = self._cache.rows["word"][np.where(used < 0, ~used, used)]
         words[used < 0] ^= np.uint32(int(NOT) & 0xFFFFFFFF)
         # Ties go by hash, not by row: the order of the rows is the cache's history.
-        ranks = uses << 32 | words
-        best = np.argpartition(ranks, -MOST_NAMES)[-MOST_NAMES:] if len(ranks) > MOST_NAMES else np.arange(len(ranks))
-        best = best[ranks[best].argsort()]
+        best = (uses << 32 | words).argsort()[-MOST_NAMES:]
         used = used[best]
         names = self._cache.names(np.where(used < 0, ~used, used))
         for at in (used < 0).nonzero()[0].tolist():
@@ -81,8 +81,6 @@ def _drain(
         number = np.int64(touched[at])
         row = rows[U64(number)]
         read, plain, negated = np.int64(row.read), np.int64(row.plain), np.int64(row.negated)
-        if not read | plain | negated:
-            continue
         row.read = row.plain = row.negated = 0
         stages = row.stages & (_READ | _EXPANDED) * (read > 0)
         if not row.stages & AFTER_LINKS:
