@@ -12,11 +12,11 @@ from sentimill.flows.job import Job
 from sentimill.flows.learning import Learner, learn, new_learner, start
 from sentimill.flows.settings import Settings
 from sentimill.flows.training import cast, learnable_classes, training_parts
-from sentimill.pipeline.learn.choice import Choice, choose, plan_lanes
-from sentimill.pipeline.learn.head import fixed_head
+from sentimill.pipeline.learn.choice import Choice, choose, lanes_of, plan_lanes
+from sentimill.pipeline.learn.head import SLOPE, calibrated_slope, fixed_head
 from sentimill.pipeline.learn.lanes import lane_for, view_names
 from sentimill.pipeline.learn.lessons import Guesses
-from sentimill.pipeline.learn.rounds import Joined, Outcome
+from sentimill.pipeline.learn.rounds import VERDICTS, Joined, Outcome
 from sentimill.pipeline.learn.smoothing import Weights, smooth
 from sentimill.pipeline.learn.strongest import strongest_words
 from sentimill.pipeline.model import Card, Model
@@ -92,7 +92,10 @@ def fit(job: Job, corpus: Corpus, given: Given | None, settings: Settings, folde
         head, guesses = fit_head(job, learner, card, classes, parts, lessons)
         card = structs.replace(card, head=head)
     elif learning.head:
-        card = structs.replace(card, head=fixed_head(len(card.classes)))
+        held_out = outcomes[choice.round].verdicts[lanes_of(lanes, choice.method)].sum(axis=0)
+        # The lexicon's own seeds would vouch for any slope.
+        slope = SLOPE if census.lexicon_seeds else calibrated_slope(VERDICTS, held_out)
+        card = structs.replace(card, head=fixed_head(len(card.classes), slope))
     with job.stage("model") as stage:
         largest = sorted(parts, key=len)[-NAMED_FROM:]
         words = tasks.alone(job.client, stage, "model", partial(_save, card, whole, origins, largest, lessons, folder))

@@ -25,6 +25,7 @@ from sentimill.pipeline.text.scan import scanner
 MOST_LABELS = 2_000_000  # the head is fitted in one worker's memory, so of more it takes a random part
 SEARCH_CELLS = 300_000  # of the matrix that the search sees: about 10,000 posts
 SEARCH_LEAST = 10  # labels of each class; with fewer, the defaults are a better bet than any search
+SEARCH_LEAD = 3.0  # in log-likelihood: other settings must beat the usual ones by more than chance would
 
 
 def fit_head(
@@ -52,7 +53,9 @@ def search(client: Client, sample: Lessons, classes: Sequence[int]) -> dict[str,
     splits = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]
     grid = GridSearchCV(HeadRegression(len(classes)), GRID, cv=splits, refit=False, iid=False, scheduler=client)
     results = grid.fit(design(sample)[0], y).cv_results_
-    return results["params"][int(np.argmax(results["mean_test_score"]))]
+    usual = {name: getattr(HeadRegression(), name) for name in GRID}
+    lead = SEARCH_LEAD * np.array([settings == usual for settings in results["params"]])
+    return results["params"][int(np.argmax(results["mean_test_score"] * len(splits) + lead))]
 
 
 def _chosen(learner: Learner, card: Card) -> tuple[Course, Weights]:

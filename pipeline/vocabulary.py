@@ -13,6 +13,7 @@ from numba import njit
 
 from sentimill.pipeline.learn.bayes import Matrix
 from sentimill.pipeline.learn.lanes import View
+from sentimill.pipeline.seeds.weak import lexicon_covers
 from sentimill.pipeline.settings import FeatureSettings
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.words import Words
@@ -94,9 +95,14 @@ class Vocabulary:
         index[self.bigrams] = np.arange(len(self.bigrams))
         return index
 
+    @cached_property
+    def covered(self) -> bool:
+        """Whether the lexicon knows the corpus's language."""
+        return lexicon_covers(self.frequency, self.valence)
+
     def view(self, name: str) -> View:
         if name == "unigram":
-            return View(name, len(self.frequency), self.unigram_buckets, self.valence)
+            return View(name, len(self.frequency), self.unigram_buckets, self.valence if self.covered else None)
         if name == "bigram":
             return View(name, len(self.bigrams) + 1 if len(self.bigrams) else self.bigram_buckets, self.bigram_buckets)
         from sentimill.pipeline.text.special import SPECIAL_COLUMNS

@@ -76,8 +76,8 @@ def merit(lanes: Sequence[Lane], outcomes: Sequence[Outcome], method: Method, nu
 
 
 def hopeful(lanes: Sequence[Lane], settings: LearningSettings, outcomes: Sequence[Outcome]) -> bool:
-    """Whether to play another round: until two in a row have not beaten the best so far."""
-    return settings.keep == "last" or choose(lanes, outcomes, settings).round >= len(outcomes) - 2
+    """Whether to play another round: only while the last one is the best so far."""
+    return settings.keep == "last" or choose(lanes, outcomes, settings).round == len(outcomes) - 1
 
 
 def choose(lanes: Sequence[Lane], outcomes: Sequence[Outcome], settings: LearningSettings) -> Choice:

@@ -15,7 +15,8 @@ from sentimill.pipeline.words import Words
 # The verdict sums Naive Bayes, the lexicon and the markers. The other columns let a head reweigh them.
 EVIDENCE = ("verdict", "positive valence", "negative valence", "negative marker", "positive marker")
 MARKER_ODDS = (-6.0, 5.0)
-SLOPE, BIAS = 0.3, 0.15  # words are not independent, so the verdict is about three times too sure
+SLOPE = 0.3  # words are not independent, so the verdict is about three times too sure
+STEEPEST = 2.0
 # Neutral's log-odds lie midway between the other two, plus a lead that every sign of feeling wears down.
 NEUTRAL_LEAD, NEUTRAL_WEIGHTS = 1.15, (0.0, -0.22, -0.28, -0.8, -0.5)
 POST_LENGTH = 25  # words
@@ -43,10 +44,21 @@ class Head(Struct, frozen=True):
         return type(self)(weights, [self.bias[0] / 2 + NEUTRAL_LEAD, self.bias[0]], self.fitted)
 
 
-def fixed_head(classes: int) -> Head:
+def fixed_head(classes: int, slope: float = SLOPE) -> Head:
     """For a run with no given labels, and as the start of a fit to them."""
-    head = Head([[SLOPE * (name == "verdict")] for name in EVIDENCE], [BIAS])
+    head = Head([[slope * (name == "verdict")] for name in EVIDENCE], [0.0])
     return head if classes == 2 else head.with_neutral()
+
+
+def calibrated_slope(verdicts: Array, seeds: Array) -> float:
+    """The slope that best fits held-out seeds, counted by [class, verdict], with the classes weighted equally.
+
+    Markers are noisier than people, so they can show that the verdict deserves more trust than usual, but not less.
+    """
+    slopes, sizes = np.geomspace(SLOPE, STEEPEST, 40), seeds.sum(axis=1, keepdims=True)
+    wrong_way = slopes[:, None, None] * verdicts * np.array([[1], [-1]])
+    loss = (np.logaddexp(0, wrong_way) * seeds * (sizes.min() / np.maximum(sizes, 1))).sum(axis=(1, 2))
+    return round(float(slopes[np.argmin(loss + 2 * np.log(slopes / SLOPE) ** 2)]), 3)
 
 
 def damping(lengths: Array) -> Array:

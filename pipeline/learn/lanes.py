@@ -92,10 +92,6 @@ def held_out(course: Course, role: Array, draw: Array) -> Array:
     return (role[:, None] == course.each("held_role")) & (fold >= low) & (fold < high)
 
 
-def within_share(course: Course, name: str, draw: Array) -> Array:
-    """[post, lane]: whether the post is in the lane's `seed_share` or `pool_share`."""
-    shares = course.each(name)
-    if (shares >= 1).all():
-        return np.ones((len(draw), len(shares)), bool)
-    purpose = hashing.SEED_SHARE if name == "seed_share" else hashing.POOL_SHARE
-    return hashing.uniform(draw, course.settings.random_seed, purpose)[:, None] < shares
+def within_seed_share(course: Course, draw: Array) -> Array:
+    """[post, lane]: whether the labelled post is in the lane's share."""
+    return hashing.uniform(draw, course.settings.random_seed, hashing.SEED_SHARE)[:, None] < course.each("seed_share")

@@ -42,7 +42,7 @@ class Lessons(Bundle):
         lengths = np.diff(self.starts)[rows]
         starts = np.concatenate([[0], np.cumsum(lengths)])
         cells = np.arange(starts[-1]) + np.repeat(self.starts[rows] - starts[:-1], lengths)
-        posts = (column[rows] for column in (self.text_hash, self.sentiment, self.place, self.evidence))
+        posts = self.text_hash[rows], self.sentiment[rows], self.place[rows], self.evidence[rows]
         return type(self)(*posts, starts, self.features[cells], self.values[cells])
 
     @classmethod
@@ -73,7 +73,7 @@ def lessons(
     odds = lane_odds(course, weights, view_odds(matrices, weights))[np.arange(len(rows)), lane, 0]
     lengths = np.diff(matrices[0].starts)
 
-    starts, scale = sum(matrix.starts for matrix in matrices), damping(lengths)
+    starts, scale = np.sum([matrix.starts for matrix in matrices], axis=0), damping(lengths)
     features, values = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
     free, first, value = starts[:-1], 0, 1.0
     for view, matrix in zip(course.views, matrices, strict=True):

@@ -18,16 +18,16 @@ from sentimill.pipeline.learn.lessons import Lessons
 from sentimill.pipeline.store import Array
 
 DENSE = len(EVIDENCE) + 1  # the design's first columns: the evidence, and ones
-# How firmly each is held, beside the others. A marker is seldom seen, and the verdict's slope harms no decision.
-FIRMNESS = np.array([0.5, 10, 10, 0.1, 0.1, 1])
-GRID = {"word_penalty": [3.0, 10.0, 30.0], "evidence_penalty": [1.0, 100.0]}
+# How firmly each is held. A marker is seldom seen, and the verdict's slope harms no decision.
+FIRMNESS = np.array([10.0, 500.0, 500.0, 5.0, 5.0, 50.0])
+GRID = {"word_penalty": [3.0, 10.0, 30.0, 100.0], "evidence_penalty": [0.02, 1.0]}
 SHARPENING = (0.25, 4.0)
 
 
 class HeadRegression(BaseEstimator):
     """`X` is from `design`, and `y` numbers the classes from 0."""
 
-    def __init__(self, classes: int = 2, word_penalty: float = 10.0, evidence_penalty: float = 100.0) -> None:
+    def __init__(self, classes: int = 2, word_penalty: float = 30.0, evidence_penalty: float = 1.0) -> None:
         self.classes, self.word_penalty, self.evidence_penalty = classes, word_penalty, evidence_penalty
 
     def fit(self, X: sp.csr_array, y: Array, use: Array | None = None) -> Self:
@@ -36,7 +36,7 @@ class HeadRegression(BaseEstimator):
         start = np.zeros((X.shape[1], self.classes - 1))
         fixed = fixed_head(self.classes)
         start[:DENSE] = [*fixed.weights, fixed.bias]
-        penalty = np.full((X.shape[1], 1), self.word_penalty)
+        penalty = np.full((X.shape[1], 1), self.word_penalty, float)
         penalty[:DENSE, 0] = self.evidence_penalty * FIRMNESS
         # Steps are taken in a basis that treats the classes alike, and in units that make the curvature even.
         basis = helmert(self.classes)

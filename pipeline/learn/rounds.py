@@ -12,15 +12,16 @@ import numpy as np
 
 from sentimill.pipeline import hashing
 from sentimill.pipeline.bundle import Bundle
-from sentimill.pipeline.learn import bayes
+from sentimill.pipeline.learn import bayes, pool
 from sentimill.pipeline.learn.counts import Counts, blocks, class_numbers, class_totals, count_labelled
-from sentimill.pipeline.learn.lanes import ECHO, GIVEN, POOL, SEED, Course, Examples, held_out, within_share
+from sentimill.pipeline.learn.lanes import GIVEN, SEED, Course, Examples, held_out
 from sentimill.pipeline.learn.smoothing import Weights, smooth
-from sentimill.pipeline.seeds.classes import NEGATIVE, NONE, POSITIVE
+from sentimill.pipeline.seeds.classes import NEGATIVE, NEUTRAL, NONE, POSITIVE
 from sentimill.pipeline.seeds.weak import leaning
 from sentimill.pipeline.store import Array
 
 CHOOSE, REPORT = 0, 1  # the two halves of what is held out
+VERDICTS = np.linspace(-16, 16, 129)  # log-odds, to the nearest of which held-out posts are counted
 NO_CLASS = np.int8(NONE)
 
 
@@ -31,11 +32,17 @@ class Outcome(Bundle):
     confusion: Array  # [lane, judge, half, true, predicted] of the round before; judge 0 is the lane, then its views
     joined: Array  # [lane, class]: pool posts that reached the threshold
     offered: Array  # [lane]: pool posts that were judged
+    verdicts: Array  # [lane, true class, VERDICTS] of the last class against the first, for what `confusion` counts
 
     @classmethod
     def zeros(cls, course: Course) -> Self:
         lanes, kinds = len(course.lanes), len(course.classes)
-        shapes = (lanes, 1 + len(course.views), 2, kinds, kinds), (lanes, kinds), (lanes,)
+        shapes = (
+            (lanes, 1 + len(course.views), 2, kinds, kinds),
+            (lanes, kinds),
+            (lanes,),
+            (lanes, kinds, len(VERDICTS)),
+        )
         return cls(*(np.zeros(shape, np.int64) for shape in shapes))
 
 
@@ -80,26 +87,28 @@ def lane_odds(course: Course, weights: Weights, odds: Sequence[Array]) -> Array:
     return total
 
 
-def lexicon_odds(course: Course, examples: Examples, rows: Array) -> Array | None:
-    """[post, 1, 1]: what the lexicon adds to every verdict, if it guides this course."""
-    if examples.lexicon is None or not course.settings.head or course.classes != (NEGATIVE, POSITIVE):
-        return None
-    return examples.lexicon[rows, None, None]
+def guiding_lexicon(course: Course, examples: Examples) -> Array | None:
+    """Each post's lexicon score, if it adds to the verdicts of this course."""
+    return examples.lexicon if course.settings.head and course.classes == (NEGATIVE, POSITIVE) else None
 
 
 def evaluate(course: Course, weights: Weights, examples: Examples, outcome: Outcome) -> None:
     """Add how each lane, and each of its views alone, does on the posts that it holds out."""
-    kinds = len(course.classes)
-    labelled = np.flatnonzero((examples.role >= SEED) & (class_numbers(course, examples.sentiment) >= 0))
+    kinds, lexicon = len(course.classes), guiding_lexicon(course, examples)
+    labelled = np.flatnonzero(examples.role >= SEED)
+    labelled = labelled[class_numbers(course, examples.sentiment[labelled]) >= 0]
     tests = held_out(course, examples.role[labelled], examples.draw[labelled])
     for chosen in blocks(np.flatnonzero(tests.any(axis=1))):
         rows = labelled[chosen]
         odds = view_odds(examples.matrices(rows, [view.name for view in course.views]), weights)
         half = hashing.uniform(examples.draw[rows], course.settings.random_seed, hashing.PART) < 0.5
-        cell = (half * kinds + class_numbers(course, examples.sentiment[rows])) * kinds
+        true = class_numbers(course, examples.sentiment[rows])
+        cell = (half * kinds + true) * kinds
         posts, lanes = np.nonzero(tests[chosen])
         members = (view + prior for view, prior in zip(odds, weights.priors, strict=True))
-        whole = _plus(lane_odds(course, weights, odds), lexicon_odds(course, examples, rows))
+        whole = _plus(lane_odds(course, weights, odds), None if lexicon is None else lexicon[rows])
+        nearest = np.searchsorted((VERDICTS[1:] + VERDICTS[:-1]) / 2, whole[posts, lanes, -1])
+        np.add.at(outcome.verdicts, (lanes, true[posts], nearest), 1)
         for judge, verdict in enumerate((whole, *members)):
             cells = lanes * 2 * kinds**2 + cell[posts] + bayes.decide(verdict[posts, lanes])[0]
             found = outcome.confusion[:, judge]
@@ -112,51 +121,54 @@ def play_round(
     """One round over one partition. It adds to `played`. Where posts join for good, `joined` marks them."""
     taught, outcome = played.taught, played.outcome
     evaluate(course, weights, examples, outcome)
-    running = course.each("rounds") >= number
-    waiting = ((examples.role == POOL) | (examples.role == ECHO))[:, None] & running
-    waiting &= within_share(course, "pool_share", examples.draw)
-    if joined:
-        waiting &= joined.round == 0
-    for rows in blocks(np.flatnonzero(waiting.any(axis=1))):
+    shares = course.each("pool_share") * (course.each("rounds") >= number).astype(float)
+    if not shares.any():
+        return
+    role, lexicon = np.array(examples.role, np.int8), guiding_lexicon(course, examples)
+    sampled = (course.each("pool_share") < 1).any()
+    place = hashing.uniform(examples.draw, course.settings.random_seed, hashing.POOL_SHARE) if sampled else None
+    waiting, may_join = np.zeros((len(role), len(shares)), bool), np.zeros(len(role), bool)
+    pool.mark_waiting(role, place, shares, joined.round if joined else None, waiting, may_join, outcome.offered)
+    if lexicon is not None:
+        may_join &= leaning(lexicon) != NEUTRAL
+    for rows in blocks(np.flatnonzero(may_join)):
         matrices = examples.matrices(rows, [view.name for view in course.views])
-        label, lessons = _lessons(course, weights, view_odds(matrices, weights), lexicon_odds(course, examples, rows))
-        offered = waiting[rows]
-        counted = offered & (examples.role[rows] == POOL)[:, None]
-        for view, (matrix, lesson) in enumerate(zip(matrices, lessons, strict=True)):
-            taught.teach(view, matrix, np.where(counted, lesson, NO_CLASS))
-        outcome.joined[...] += class_totals(np.where(counted, label, NO_CLASS), len(course.classes))
-        outcome.offered[...] += [np.count_nonzero(lane) for lane in counted.T]
+        label, lessons = _lessons(
+            course, weights, view_odds(matrices, weights), None if lexicon is None else lexicon[rows]
+        )
         if joined:
-            joins = offered & (label >= 0)
-            joined.round[rows] += joins * np.int8(number)
-            joined.label[rows] = np.where(joins, label, joined.label[rows])
+            pool.join(rows, waiting, label, number, joined.round, joined.label)
+        for classes in (label, *lessons):
+            pool.keep_counted(rows, role, waiting, classes)
+        for view, (matrix, lesson) in enumerate(zip(matrices, lessons, strict=True)):
+            taught.teach(view, matrix, lesson)
+        outcome.joined[...] += class_totals(label, len(course.classes))
 
 
 def _lessons(
     course: Course, weights: Weights, odds: Sequence[Array], lexicon: Array | None
 ) -> tuple[Array, list[Array]]:
     """The class under which each post joins each lane, and the class that each view is taught; -1 for none."""
-    threshold, co_training = course.each("threshold"), course.co_training
-    best, confidence = bayes.decide(_plus(lane_odds(course, weights, odds), lexicon))
+    threshold, co_training = course.each("threshold").astype(float), course.co_training
     # Left to itself, Naive Bayes drifts toward telling topics or languages apart. So the lexicon must agree.
-    allowed = None if lexicon is None else class_numbers(course, leaning(lexicon[:, 0]))
+    allowed = None if lexicon is None else class_numbers(course, leaning(lexicon))[:, None]
 
-    def confident(vote: Array, confidence: Array, threshold: Array) -> Array:
-        sure = confidence >= threshold
-        return np.where(sure if allowed is None else sure & (vote == allowed), vote, NO_CLASS)
+    def confident(verdict: Array, lanes: Array) -> Array:
+        vote = bayes.vote(verdict, np.where(lanes, threshold, np.inf))
+        return vote if allowed is None else np.where(vote == allowed, vote, NO_CLASS)
 
-    label = confident(best, confidence, threshold)
-    lessons = [np.where(weight > 0, label, NO_CLASS) for weight in course.view_weights]
-    if co_training.any():
-        for teacher in (0, 1):
-            verdict = _plus((odds[teacher] + weights.priors[teacher])[:, co_training], lexicon)
-            lessons[1 - teacher][:, co_training] = confident(*bayes.decide(verdict), threshold[co_training])
-        label = np.where((lessons[0] >= 0) | (lessons[1] >= 0), best, NO_CLASS)
-    return label, lessons
+    whole = _plus(lane_odds(course, weights, odds), lexicon)
+    lessons = [confident(whole, ~co_training & (weight > 0)) for weight in course.view_weights]
+    if not co_training.any():
+        return lessons[0], lessons
+    # All bits of -1 are set, so "and" picks whichever of two has a class, and a shift spreads the sign.
+    for teacher in (0, 1):
+        lessons[1 - teacher] &= confident(_plus(odds[teacher] + weights.priors[teacher], lexicon), co_training)
+    return bayes.vote(whole, 0 * threshold) | (lessons[0] & lessons[1]) >> 7, lessons
 
 
 def _plus(odds: Array, lexicon: Array | None) -> Array:
-    return odds if lexicon is None else odds + lexicon
+    return odds if lexicon is None else odds + lexicon[:, None, None]
 
 
 def carry(course: Course, before: Counts | None, new: Counts) -> Counts:
@@ -188,17 +200,23 @@ def learn_in_memory(course: Course, partitions: Iterable[Examples]) -> Learnt:
     """The whole loop in one process."""
     relabel, lanes = course.settings.relabel, len(course.lanes)
     states = [(examples, None if relabel else Joined.nobody(examples.role, lanes)) for examples in partitions]
-    seeds, given = (count_labelled(course, (examples for examples, _ in states), role) for role in (SEED, GIVEN))
+    everything = [examples for examples, _ in states]
+    any_given = any((examples.role == GIVEN).any() for examples in everything)
+    any_seeds = not any_given or any((examples.role == SEED).any() for examples in everything)
+    seeds = count_labelled(course, everything, SEED) if any_seeds else None
+    given = count_labelled(course, everything, GIVEN) if any_given else None
     taught: Counts | None = None
     weights = smooth(course, seeds, given, taught)
 
     def play(number: int) -> Outcome:
         nonlocal taught, weights
-        played = Played.nothing(course, number)
+        # Where posts join for good, a round adds to the counts so far: a study's tables are too large to copy.
+        played = Played(taught, Outcome.zeros(course)) if taught and not relabel else Played.nothing(course, number)
         for examples, joined in states:
             play_round(course, number, weights, examples, joined, played)
         if played.outcome.joined.any():
-            taught = carry(course, taught, played.taught)
+            taught = played.taught
+            del weights
             weights = smooth(course, seeds, given, taught)
         return played.outcome
 

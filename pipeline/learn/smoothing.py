@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numba import njit
@@ -15,10 +15,18 @@ from sentimill.pipeline.learn.lanes import Course, View
 from sentimill.pipeline.seeds.classes import NEUTRAL
 from sentimill.pipeline.store import Array
 
-PSEUDO_COUNT = 3.5
+
+class Opinion(NamedTuple):
+    """How the counts of one source become weights."""
+
+    pseudo_count: float
+    faint: float  # taken off each class's lead, since faint weights are mostly a matter of topic and style
+    weight: float
+
+
+# Beside a lexicon, labelled posts need only say what is plain. Without one they are all there is.
+GUIDED, UNGUIDED, TAUGHT = Opinion(3.5, 0.25, 1.0), Opinion(1.0, 0.1, 1.0), Opinion(2.0, 0.1, 0.6)
 LEXICON_TILT = 0.25  # in log pseudo-counts, for each point of valence
-FAINT = 0.175  # so much is taken off each class's lead: faint weights are mostly a matter of topic and style
-TAUGHT_WEIGHT = 0.6
 
 
 @dataclass(frozen=True)
@@ -40,25 +48,29 @@ def smooth(course: Course, seeds: Counts | None, given: Counts | None, taught: C
     labelled = [source for source in (seeds, given) if source is not None]
     sources = labelled if taught is None else [*labelled, taught]
     if course.settings.smoothing == "add-one":
-        views = zip(course.views, reduce(add, sources).features, strict=True)
-        features = tuple(bayes.add_one(seen, view.buckets) for view, seen in views)
+        views = zip(course.views, reduce(add, labelled).features, strict=True)
+        features = tuple(
+            bayes.add_one(seen, view.buckets, more=taught.features[index] if taught else None)
+            for index, (view, seen) in enumerate(views)
+        )
     else:
         views = zip(course.views, reduce(add, labelled).features, strict=True)
         features = tuple(
-            _toward_corpus(course, view, seen, taught and taught.features[index])
+            _toward_corpus(course, view, seen, taught.features[index] if taught else None)
             for index, (view, seen) in enumerate(views)
         )
-    priors = bayes.log_priors(sum(source.posts for source in sources))
+    priors = bayes.log_priors(np.sum([source.posts for source in sources], axis=0))
     return Weights(features, priors if course.settings.priors == "data" else np.zeros_like(priors))
 
 
 def _toward_corpus(course: Course, view: View, labelled: Array, taught: Array | None) -> Array:
     """The pool is a second opinion beside the labelled posts. Were their counts merged, it would drown them."""
     weights, none = np.zeros((*labelled.shape[:2], labelled.shape[2] - 1)), np.zeros(len(labelled))
+    opinion = UNGUIDED if course.views[0].valence is None else GUIDED
     tilts = LEXICON_TILT * (np.array(course.classes) - NEUTRAL)
-    _add_opinion(_fixed(labelled), _fixed(none if view.valence is None else view.valence), tilts, 1.0, weights)
+    _add_opinion(_fixed(labelled), _fixed(none if view.valence is None else view.valence), tilts, *opinion, weights)
     if taught is not None:
-        _add_opinion(_fixed(taught), _fixed(none), tilts, TAUGHT_WEIGHT, weights)
+        _add_opinion(_fixed(taught), _fixed(none), tilts, *TAUGHT, weights)
     return weights
 
 
@@ -70,7 +82,9 @@ def _fixed(array: Array) -> Array:
 
 
 @njit(nogil=True, cache=True)
-def _add_opinion(counts: Array, valence: Array, tilts: Array, weight: float, weights: Array) -> None:
+def _add_opinion(
+    counts: Array, valence: Array, tilts: Array, pseudo_count: float, faint: float, weight: float, weights: Array
+) -> None:
     """Scale each class down to the size of the smallest, so that a word seen in neither is no evidence."""
     features, lanes, kinds = counts.shape
     scales, logs = np.zeros((lanes, kinds)), np.empty(kinds)
@@ -82,7 +96,7 @@ def _add_opinion(counts: Array, valence: Array, tilts: Array, weight: float, wei
         least = scales[lane].min()
         for kind in range(kinds):
             scales[lane, kind] = least / scales[lane, kind] if least else 0.0
-    negligible = PSEUDO_COUNT * np.expm1(FAINT * kinds / (kinds - 1))
+    negligible = pseudo_count * np.expm1(faint * kinds / (kinds - 1))
     for feature in range(features):
         for lane in range(lanes):
             most = 0.0
@@ -92,11 +106,11 @@ def _add_opinion(counts: Array, valence: Array, tilts: Array, weight: float, wei
                 continue
             mean = 0.0
             for kind in range(kinds):
-                prior = PSEUDO_COUNT * np.exp(tilts[kind] * valence[feature]) if valence[feature] else PSEUDO_COUNT
+                prior = pseudo_count * np.exp(tilts[kind] * valence[feature]) if valence[feature] else pseudo_count
                 logs[kind] = np.log(counts[feature, lane, kind] * scales[lane, kind] + prior)
                 mean += logs[kind] / kinds
             for kind in range(kinds):
                 lead = logs[kind] - mean
-                logs[kind] = np.sign(lead) * max(abs(lead) - FAINT, 0.0)
+                logs[kind] = np.sign(lead) * max(abs(lead) - faint, 0.0)
                 if kind:
                     weights[feature, lane, kind - 1] += weight * (logs[kind] - logs[0])

@@ -34,8 +34,7 @@ class Roles(Bundle):
         return type(self)(self.role[start:stop], self.sentiment[start:stop], self.source[start:stop])
 
     def examples(self, words: Words, vocabulary: Vocabulary) -> Examples:
-        covered = weak.lexicon_covers(vocabulary.frequency, vocabulary.valence)
-        lexicon = weak.lexicon_score(words.valence) if covered else None
+        lexicon = weak.lexicon_score(words.valence) if vocabulary.covered else None
         return Examples(self.role, self.sentiment, words.draw, partial(vocabulary.matrices, words), lexicon)
 
 
@@ -110,7 +109,9 @@ def assign(part: Part, vocabulary: Vocabulary, casting: Casting) -> tuple[Roles,
         marker_seeds=np.bincount(markers[role[posts] == SEED], minlength=len(signs)),
         left=np.array([[left.sum(), (lengths * left).sum()] for left in (scanned & (lengths > 0), scanned & long)]),
         short_words=_occurrences(words, np.flatnonzero(may_train(words, casting.posts) & once & ~long), vocabulary),
-        bigrams=_occupied(words, np.flatnonzero(role), vocabulary) if casting.list_bigrams else np.empty(0, bool),
+        bigrams=occupied_bigrams(words, np.flatnonzero(role), vocabulary)
+        if casting.list_bigrams
+        else np.empty(0, bool),
     )
 
 
@@ -122,7 +123,7 @@ def _occurrences(words: Words, rows: Array, vocabulary: Vocabulary) -> Array:
     return np.bincount(vocabulary.matrices(words, rows, ["unigram"])[0].features, minlength=len(vocabulary.frequency))
 
 
-def _occupied(words: Words, rows: Array, vocabulary: Vocabulary) -> Array:
+def occupied_bigrams(words: Words, rows: Array, vocabulary: Vocabulary) -> Array:
     occupied = np.zeros(vocabulary.bigram_buckets, bool)
     for block in blocks(rows):
         occupied[vocabulary.matrices(words, block, ["bigram"])[0].features] = True

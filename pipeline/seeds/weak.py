@@ -7,10 +7,10 @@ from sentimill.pipeline.settings import SeedSettings
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.words import Words
 
-NEGATIVE_WEIGHT = 1.4  # positive words are the commoner in posts of every kind, so each says less
-LEANING = 2.0  # the lexicon score from which a post leans one way
+NEGATIVE_WEIGHT = 1.25  # positive words are the commoner in posts of every kind, so each says less
+LEANING = 2.5  # the lexicon score from which a post leans one way
 FEW_SEEDS = 100  # with fewer in a class, the lexicon adds its own
-COVERAGE = 0.02  # English has about three times this share of strong words, other languages far less
+STRONG, COVERAGE = 2.0, 0.006  # words of such valence are 1-4% of English text, and 0.25% of Spanish
 
 
 def lexicon_score(valence: Array) -> Array:
@@ -25,7 +25,7 @@ def leaning(score: Array) -> Array:
 
 def lexicon_covers(frequency: Array, valence: Array) -> bool:
     """Whether the lexicon knows the language of a corpus, from its vocabulary."""
-    return bool(frequency[np.abs(valence) >= LEANING].sum() >= COVERAGE * frequency.sum())
+    return bool(frequency[np.abs(valence) >= STRONG].sum() >= COVERAGE * frequency.sum())
 
 
 def marker_pairs(words: Words) -> tuple[Array, Array]:
