@@ -40,13 +40,15 @@ def finish_model(
     trained = train_networks(job, problem, lessons.fold)
 
     guesses = {"Network": cross_fitted(trained.held_out, labelled, lessons.fold)}
-    pretraining, points = None, {}
+    points: dict[str, Array] = {}
+    pretraining = None
     if problem.starts:
         guesses["Network without pre-training"] = cross_fitted(trained.without_pretraining, labelled, lessons.fold)
         shared, points = _compare(job, gathered)
         warm, cold = (probabilities.argmax(axis=1) for probabilities in guesses.values())
         pretraining = judge_pretraining(len(gathered.outside_vectors), shared, problem.targets, warm, cold)
-        guesses["Pre-training alone"] = problem.starts[trained.candidate.hidden].probabilities(labelled)
+        untouched = problem.starts[trained.candidate.hidden]
+        guesses["Pre-training alone"] = untouched.probabilities(scaling.features(gathered.vectors[: len(lessons)]))
     guesses["Fast model alone"] = fitted.guesses.probabilities[: len(lessons)]
 
     model: TransferModel | Model = TransferModel(gathered.fast, encoder, scaling, trained.network)
@@ -81,12 +83,18 @@ def _problem(job: Job, gathered: Gathered, scaling: Scaling, labelled: Array, po
     settings, classes = job.settings.transfer, gathered.fast.card.classes
     pool, starts = pool[: settings.pool_posts], {}
     if len(vectors := gathered.outside_vectors):
-        outside = scaling.centred_on(vectors).features(vectors)
+        outside, targets = scaling.centred_on(vectors), np.searchsorted(classes, gathered.outside_sentiments)
         sizes = settings.hidden if len(labelled) >= settings.tune_from else settings.hidden[:1]
-        starts = pretrained(job, outside, np.searchsorted(classes, gathered.outside_sentiments), len(classes), sizes)
-        pool = np.concatenate([pool, outside])
-    neighbours = find_neighbours(labelled, pool, settings.neighbours)
-    return Problem(labelled, np.searchsorted(classes, gathered.lessons.sentiment), len(classes), neighbours, starts)
+        starts = pretrained(job, outside.features(vectors), targets, len(classes), sizes)
+        pool = np.concatenate([pool, outside.features(vectors, gathered.outside_scores)])
+    return Problem(
+        features=labelled,
+        targets=np.searchsorted(classes, gathered.lessons.sentiment),
+        classes=len(classes),
+        neighbours=find_neighbours(labelled, pool, settings.neighbours),
+        starts=starts,
+        shortcut=scaling.shortcut(len(classes)) if settings.scores else None,
+    )
 
 
 def _compare(job: Job, gathered: Gathered) -> tuple[float, dict[str, Array]]:

@@ -25,7 +25,7 @@ from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.scan import scanner
 from sentimill.pipeline.text.settings import TextSettings
 from sentimill.pipeline.transfer.cache import CachedEncoder
-from sentimill.pipeline.transfer.model import scores
+from sentimill.pipeline.transfer.features import scores
 from sentimill.pipeline.words import Words, words_of
 
 MOST_LABELS = 100_000  # training draws about as many, so of more a random part serves as well
@@ -43,19 +43,18 @@ class Gathered:
     vectors: Array
     scores: Array
     outside_vectors: Array
+    outside_scores: Array
     outside_sentiments: Array
 
 
 def classes_of(used: Mapping[str, int], neutral: bool) -> tuple[int, ...]:
     """Seeds cannot stand in for a class here, as the network learns from given labels alone."""
     classes = (NEGATIVE, NEUTRAL, POSITIVE) if neutral or used["neutral"] else (NEGATIVE, POSITIVE)
-    if scarce := [CLASSES[kind] for kind in classes if used[CLASSES[kind]] < 2]:
+    if absent := [CLASSES[kind] for kind in classes if not used[CLASSES[kind]]]:
         found = [name for name in CLASSES if used[name]]
         if len(found) == 1:
             raise InputError(f"The given labels are all of one class, {found[0]}. Label some posts of each class.")
-        raise InputError(
-            f"transfer needs two usable labels of each class, and {scarce[0]} has {used[scarce[0]]}. Label more posts."
-        )
+        raise InputError(f"No usable given label is {absent[0]}. transfer needs some of each class: label more posts.")
     return classes
 
 
@@ -116,18 +115,26 @@ def gather(
     avoid = np.array(Lookup.load(given.url).draws)
     draw = Draw(settings.teach or settings.pool_posts, job.settings.learning.random_seed, avoid)
     pool = draw_texts(job, corpus.parts, draw) if corpus.parts else labelled.take(np.arange(0))
-    words = words_of(scanner(corpus.text).scan(pool.text), np.zeros(len(pool), bool), np.zeros(len(pool), np.int8))
+    outside = outside or labelled.take(np.arange(0))
+    pool_words, outside_words = (_scan(texts, corpus.text) for texts in (pool, outside))
     # A labelled post's scores come from models that never saw its label, as those of any other post do.
     given_scores = scores(lessons.evidence, fitted.guesses.probabilities[: len(lessons)])
-    pool_scores = scores(fast.evidence(words), fast.judge(words).probabilities)
-
     vectors = encoding.encode_among(job, encoder, labelled + pool, () if settings.teach else corpus.parts)
     return Gathered(
         fast,
         lessons,
-        words,
+        pool_words,
         vectors,
-        np.concatenate([given_scores, pool_scores]),
+        np.concatenate([given_scores, _scores(fast, pool_words)]),
         encoding.encode(job, encoder, outside.text) if outside else vectors[:0],
-        outside.sentiment if outside else lessons.sentiment[:0],
+        _scores(fast, outside_words),
+        outside.sentiment,
     )
+
+
+def _scan(texts: Texts, settings: TextSettings) -> Words:
+    return words_of(scanner(settings).scan(texts.text), np.zeros(len(texts), bool), np.zeros(len(texts), np.int8))
+
+
+def _scores(fast: Model, words: Words) -> Array:
+    return scores(fast.evidence(words), fast.judge(words).probabilities)

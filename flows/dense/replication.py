@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
+import pyarrow as pa
 
 from sentimill.flows import tasks
 from sentimill.flows.corpus import text_settings
@@ -95,14 +96,14 @@ def _results(job: Job, plan: Plan, encoder: Encoder, corpora: Mapping[str, Texts
     return Results(store.redact(encoder.about.name), tuned, settings.neighbours, curves, points)
 
 
-def is_test(texts: Texts, seed: int) -> Array:
+def is_test(texts: pa.ChunkedArray, seed: int) -> Array:
     """The half of a target corpus that is reported on."""
-    return uniform(hash_strings(texts.text), seed, SAMPLE) >= 0.5
+    return uniform(hash_strings(texts), seed, SAMPLE) >= 0.5
 
 
 def _embed(texts: Texts, vectors: Array, outside: Array | None, seed: int) -> Embedded:
     # Texts come in a random order, so a row's number is as good as a draw.
-    part = np.arange(len(texts)) % 3 if outside is None else np.where(is_test(texts, seed), TEST, TRAIN)
+    part = np.arange(len(texts)) % 3 if outside is None else np.where(is_test(texts.text, seed), TEST, TRAIN)
     scaling = Scaling.of(vectors[part == TRAIN])
     others = scaling.features(vectors[:0]) if outside is None else scaling.centred_on(outside).features(outside)
     return Embedded(scaling.features(vectors), (texts.sentiment == POSITIVE).astype(np.int64), part, others)

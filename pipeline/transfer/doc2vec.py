@@ -69,8 +69,8 @@ def train_doc2vec(lines: str, name: str, settings: Doc2VecSettings, threads: int
     model.build_vocab(corpus_file=lines)
     if len(model.wv) < 2:
         raise InputError(
-            f"too little text for doc2vec: under two words occur {settings.min_count} times. "
-            "Give a larger corpus, or lower transfer.doc2vec.min_count"
+            f"Too little text for doc2vec: under two words occur {settings.min_count} times. "
+            "Give a larger corpus, or lower transfer.doc2vec.min_count."
         )
     model.train(
         corpus_file=lines,

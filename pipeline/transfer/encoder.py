@@ -69,7 +69,7 @@ def read_encoder(folder: str) -> Encoder:
         about = msgspec.json.decode(store.read_bytes(f"{folder}/encoder.json"), type=About)
         arrays = store.read_arrays(f"{folder}/encoder.arrow")
     except (OSError, msgspec.DecodeError, pa.ArrowInvalid) as error:
-        raise InputError(f"the encoder in {folder} is damaged ({error}): make it again") from error
+        raise InputError(f"The encoder in {folder} is damaged ({error}). Make it again.") from error
     if about.kind == "doc2vec":
         from sentimill.pipeline.transfer.doc2vec import Doc2VecEncoder
 

@@ -7,9 +7,13 @@ from sentimill.pipeline.errors import InputError
 MODULES = ("gensim", "huggingface_hub", "jax", "onnxruntime", "optax", "tokenizers")
 
 
+def missing() -> list[str]:
+    return [name for name in MODULES if find_spec(name) is None]
+
+
 def require_extra() -> None:
-    if missing := [name for name in MODULES if find_spec(name) is None]:
+    if names := missing():
         raise InputError(
-            f"transfer learning needs the extra sentimill[transfer] ({', '.join(missing)} not installed): "
-            'run pip install ".[transfer]" in your copy of sentimill'
+            f"Transfer learning needs the extra sentimill[transfer], for {', '.join(names)}. "
+            'Run pip install ".[transfer]" in your copy of sentimill.'
         )

@@ -24,15 +24,15 @@ def find_encoder(settings: EncoderSettings) -> Encoder:
     if store.exists(f"{name}/encoder.json"):
         return read_encoder(name)
     if os.path.isfile(name) or (not os.path.isdir(name) and (name.startswith((".", "/")) or "://" in name)):
-        raise InputError(f"the encoder {name} is not a folder: name a model's folder, or an id such as {EXAMPLE}")
+        raise InputError(f"The encoder {name} is not a folder. Name a model's folder, or an id such as {EXAMPLE}.")
     for files in (INT8_FILES, FULL_FILES) if settings.int8 else (FULL_FILES,):
         folder = Path(name) if os.path.isdir(name) else _download(name, [*files, TOKENIZER, POOLING])
         for file in files:
             if (folder / file).is_file():
                 return _open(folder, file, settings)
     raise InputError(
-        f"the encoder {name} has no ONNX file ({' or '.join(FULL_FILES)}): name a model that has one, such as "
-        f"{EXAMPLE}, or export yours with `optimum-cli export onnx`"
+        f"The encoder {name} has no ONNX file ({' or '.join(FULL_FILES)}). Name a model that has one, such as "
+        f"{EXAMPLE}, or export yours with `optimum-cli export onnx`."
     )
 
 
@@ -42,16 +42,18 @@ def _download(name: str, files: list[str]) -> Path:
 
     try:
         return Path(snapshot_download(name, allow_patterns=files))
-    except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
-        raise InputError(
-            f"unknown encoder {name}: it is no folder, and the Hugging Face hub has no such model that you may read. "
-            f"Check the name (the default is {EXAMPLE}), or set HF_TOKEN for a private model"
-        ) from error
     except Exception as error:  # the client passes on the errors of whichever HTTP library it uses
-        cause = str(error.__cause__ or error).strip().partition("\n")[0]
+        root = error.__cause__ or error
+        refused = isinstance(root, errors.HfHubHTTPError) and root.response.status_code in (401, 403, 404)
+        if refused or isinstance(error, errors.HFValidationError | errors.RepositoryNotFoundError):
+            raise InputError(
+                f"Unknown encoder {name}: it is no folder, and the Hugging Face hub has no such model that you may "
+                f"read. Check the name (the default is {EXAMPLE}), or set HF_TOKEN for a private model."
+            ) from error
+        cause = str(root).strip().partition("\n")[0]
         raise InputError(
-            f"cannot get the encoder {name} from the Hugging Face hub at {constants.ENDPOINT} ({cause}): "
-            "check the name and the connection, or give --encoder a folder that holds the model"
+            f"Cannot get the encoder {name} from the Hugging Face hub at {constants.ENDPOINT} ({cause}). "
+            "Check the connection, or give --encoder a folder that holds the model."
         ) from error
 
 
@@ -66,7 +68,7 @@ def _open(folder: Path, file: str, settings: EncoderSettings) -> Encoder:
         encoder.embed(["a " * settings.max_tokens])  # a model with fewer positions fails now, not an hour in
     except Exception as error:  # ONNX Runtime and tokenizers share no narrower base class
         raise InputError(
-            f"cannot use {settings.name} as an encoder ({str(error).strip()[:300]}): it must have {TOKENIZER} and a "
-            f"one-file ONNX text model that takes {settings.max_tokens} tokens (transfer.encoder.max_tokens)"
+            f"Cannot use {settings.name} as an encoder ({str(error).strip()[:300]}). It must have {TOKENIZER} and a "
+            f"one-file ONNX text model that takes {settings.max_tokens} tokens (transfer.encoder.max_tokens)."
         ) from error
     return encoder

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 
 from sentimill.pipeline import store
 from sentimill.pipeline.model import Card, Judgement, Model
-from sentimill.pipeline.store import Array, arrow
+from sentimill.pipeline.store import arrow
 from sentimill.pipeline.transfer.cache import CachedEncoder
 from sentimill.pipeline.transfer.extra import require_extra
-from sentimill.pipeline.transfer.features import Scaling
+from sentimill.pipeline.transfer.features import Scaling, scores
 from sentimill.pipeline.transfer.network import Network
 from sentimill.pipeline.words import KEPT, NO_KNOWN_WORDS, Words
 
@@ -57,12 +57,3 @@ class TransferModel:
 def kept_texts(words: Words, texts: pa.ChunkedArray) -> pa.ChunkedArray:
     """A skipped post is not worth encoding."""
     return pc.if_else(arrow(words.skipped == KEPT), texts, None)
-
-
-def scores(evidence: Array, probabilities: Array) -> Array:
-    """What the network is told of the fast model: the evidence that its head saw, and the head's log-odds."""
-    logs = np.log(np.maximum(probabilities, 1e-9))
-    odds = [logs[:, -1] - logs[:, 0]]
-    if logs.shape[1] == 3:
-        odds.append(logs[:, 1] - np.logaddexp(logs[:, 0], logs[:, 2]))
-    return np.column_stack([evidence, *odds])

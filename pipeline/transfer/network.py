@@ -14,11 +14,12 @@ class Network(NamedTuple):
     hidden_bias: Array
     output_weights: Array  # [hidden, classes]
     output_bias: Array
+    shortcut: Array  # [features, classes], never trained: it adds the fast model's log-odds, or is zero
 
     def log_probabilities(self, features: Array) -> Array:
         xp = self.hidden_weights.__array_namespace__()
         hidden = xp.maximum(features @ self.hidden_weights + self.hidden_bias, 0)
-        logits = hidden @ self.output_weights + self.output_bias
+        logits = hidden @ self.output_weights + self.output_bias + features @ self.shortcut
         logits = logits - logits.max(axis=-1, keepdims=True)
         return logits - xp.log(xp.exp(logits).sum(axis=-1, keepdims=True))
 
@@ -35,4 +36,5 @@ def new_network(features: int, hidden: int, classes: int, seed: int) -> Network:
         np.zeros(hidden, np.float32),
         random.normal(0, 1 / np.sqrt(hidden), (hidden, classes)).astype(np.float32),
         np.zeros(classes, np.float32),
+        np.zeros((features, classes), np.float32),
     )

@@ -16,7 +16,7 @@ from sentimill.pipeline.transfer.settings import TransferSettings
 from sentimill.pipeline.transfer.training import BATCH, Schedule, train
 
 RATE = 0.03
-EPOCHS, FEWEST_STEPS, MOST_STEPS = 20, 200, 4000
+EPOCHS, FEWEST_STEPS, MOST_STEPS = 10, 200, 4000
 # An outside corpus's labels are noisy and about other things, so only its broad lines are learnt.
 PRETRAINING, PRETRAINING_GAMMA_A = Schedule(1500, RATE), 0.01
 
@@ -49,18 +49,23 @@ class Problem:
     classes: int
     neighbours: Neighbours
     starts: dict[int, Network] = field(default_factory=dict)  # pre-trained, by hidden size
+    shortcut: tuple[Array, Array] | None = None  # weights and a bias that add the fast model's log-odds
+
+    def start(self, hidden: int, seed: int) -> Network:
+        start = self.starts[hidden] if self.starts else new_network(self.features.shape[1], hidden, self.classes, seed)
+        if self.shortcut is None:
+            return start
+        return start._replace(shortcut=self.shortcut[0], output_bias=start.output_bias + self.shortcut[1])
 
     def fit(self, rows: Array, candidate: Candidate, seed: int) -> Network:
+        start = self.start(candidate.hidden, seed)
         if not len(rows):  # a handful of labels can all fall in one fold
-            return new_network(self.features.shape[1], candidate.hidden, self.classes, seed)
+            return start
         gamma_a, gamma_i = candidate.gammas(len(rows), self.neighbours.rows.shape[1])
         wanted = EPOCHS * len(rows) / BATCH
-        steps, rate = int(np.clip(wanted, FEWEST_STEPS, MOST_STEPS)), RATE
-        if self.starts:
-            # A few labels get small steps, so that they correct what was learnt and do not replace it.
-            start, rate = self.starts[candidate.hidden], RATE * min(1, wanted / steps)
-        else:
-            start = new_network(self.features.shape[1], candidate.hidden, self.classes, seed)
+        steps = int(np.clip(wanted, FEWEST_STEPS, MOST_STEPS))
+        # After a head start a few labels take small steps, so that they correct what is known and do not replace it.
+        rate = RATE * min(1, wanted / steps) if self.starts or self.shortcut else RATE
         neighbours = self.neighbours.of(rows) if gamma_i else None
         schedule = Schedule(steps, rate)
         return train(start, self.features[rows], self.targets[rows], neighbours, gamma_a, gamma_i, schedule, seed)
@@ -70,6 +75,8 @@ class Problem:
         arrays |= vars(self.neighbours) | {"sizes": np.array(list(self.starts), np.int64)}
         for size, start in self.starts.items():
             arrays |= {f"{name} {size}": array for name, array in start._asdict().items()}
+        if self.shortcut:
+            arrays |= {"shortcut": self.shortcut[0], "bias": self.shortcut[1]}
         store.write_arrays(url, arrays)
 
     @classmethod
@@ -78,7 +85,8 @@ class Problem:
         sizes = arrays["sizes"].tolist()
         starts = {size: Network(*(arrays[f"{name} {size}"] for name in Network._fields)) for size in sizes}
         neighbours = Neighbours(arrays["pool"], arrays["rows"])
-        return cls(arrays["features"], arrays["targets"], arrays["classes"].item(), neighbours, starts)
+        shortcut = (arrays["shortcut"], arrays["bias"]) if "shortcut" in arrays else None
+        return cls(arrays["features"], arrays["targets"], arrays["classes"].item(), neighbours, starts, shortcut)
 
 
 def pretrain(features: Array, targets: Array, classes: int, hidden: int, seed: int) -> Network:

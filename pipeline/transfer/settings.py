@@ -38,10 +38,10 @@ class TransferSettings(Section, frozen=True):
     hidden: Annotated[
         tuple[Annotated[int, Meta(ge=1, le=4096)], ...],
         Meta(min_length=1, description="Hidden sizes to try. Without tuning, each list's first value is used."),
-    ] = (32, 128)
+    ] = (32, 64)
     gamma_a: Annotated[
         tuple[Weight, ...], Meta(min_length=1, description="Values of γA to try, times the square root of the labels.")
-    ] = (0.4, 0.13, 1.2)
+    ] = (0.7, 0.2, 2.0)
     gamma_i: Annotated[
         tuple[Weight, ...], Meta(min_length=1, description="Values of γI to try, times labels times neighbours.")
     ] = (0.1, 0.0, 1.0)

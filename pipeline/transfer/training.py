@@ -65,7 +65,8 @@ State = tuple[Network, optax.OptState]
 def _descend(state: State, batches: Batch, rates: Array, gamma_a: float, gamma_i: float) -> State:
     def step(state: State, work: tuple[Batch, Array]) -> tuple[State, None]:
         (network, momentum), (batch, rate) = state, work
-        direction, momentum = MOMENTUM.update(jax.grad(loss)(network, batch, gamma_a, gamma_i), momentum)
+        slope = jax.grad(loss)(network, batch, gamma_a, gamma_i)._replace(shortcut=0 * network.shortcut)
+        direction, momentum = MOMENTUM.update(slope, momentum)
         return (jax.tree.map(lambda value, change: value - rate * change, network, direction), momentum), None
 
     return jax.lax.scan(step, state, (batches, rates))[0]

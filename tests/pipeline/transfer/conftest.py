@@ -1,11 +1,9 @@
 import pytest
 
 from sentimill.pipeline.errors import InputError
-from sentimill.pipeline.transfer.extra import require_extra
+from sentimill.pipeline.transfer.extra import missing
 
-try:
-    require_extra()
-except InputError:
+if missing():
     collect_ignore_glob = ["test_*.py"]
 
 
@@ -17,6 +15,6 @@ def default_encoder():
     try:
         return find_encoder(EncoderSettings())
     except InputError as error:
-        if "cannot get" not in str(error):
+        if "hub" not in str(error):
             raise
         pytest.skip("the Hugging Face hub is out of reach")

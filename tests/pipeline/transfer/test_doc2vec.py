@@ -55,5 +55,5 @@ def test_another_process_gets_the_same_vector(folder, encoder):
 
 def test_too_little_text_is_refused(tmp_path):
     (tmp_path / "lines").write_text("hello world\n")
-    with pytest.raises(InputError, match="too little text"):
+    with pytest.raises(InputError, match="Too little text"):
         train_doc2vec(str(tmp_path / "lines"), "tiny", Doc2VecSettings(), 1, 0)

@@ -65,7 +65,7 @@ def test_a_saved_encoder_is_the_same_and_its_key_follows_the_weights(tmp_path):
     ("damage", "cause"),
     [
         (lambda folder: (folder / "onnx/model.onnx").unlink(), "no ONNX file"),
-        (lambda folder: (folder / "onnx/model.onnx").write_text("version https://git-lfs"), "cannot use"),
+        (lambda folder: (folder / "onnx/model.onnx").write_text("version https://git-lfs"), "Cannot use"),
         (lambda folder: (folder / "tokenizer.json").unlink(), "tokenizer.json"),
         (lambda folder: (folder / "encoder.json").write_text("{"), "damaged"),
     ],

@@ -12,7 +12,7 @@ from sentimill.pipeline.transfer.network import Network, new_network
 from sentimill.pipeline.transfer.training import Schedule, train
 
 # One hidden unit, h = max(x, 0), and logits (0, h ln 3): the odds of class 1 are 3^x.
-BY_HAND = Network(jnp.ones((1, 1)), jnp.zeros(1), jnp.array([[0, log(3)]]), jnp.zeros(2))
+BY_HAND = Network(jnp.ones((1, 1)), jnp.zeros(1), jnp.array([[0, log(3)]]), jnp.zeros(2), jnp.zeros((1, 2)))
 
 
 def test_the_loss_equals_a_case_worked_out_by_hand():
