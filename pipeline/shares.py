@@ -129,7 +129,12 @@ def _bias(residual: Array, precision: Array, lead: Array, flattening: float, sca
 def _interval(share: Array, variance: Array) -> tuple[Array, Array]:
     """Wilson's interval, for the size of plain sample that would have this variance."""
     inner = share.clip(np.sqrt(variance).clip(1e-9, 0.5), 1 - np.sqrt(variance).clip(1e-9, 0.5))
-    pull = _Z**2 * variance / (inner * (1 - inner))
+    return wilson(share, inner * (1 - inner) / np.maximum(variance, 1e-18))
+
+
+def wilson(share: Array, size: Array) -> tuple[Array, Array]:
+    """The 95% interval of a share of a plain random sample."""
+    pull = _Z**2 / size
     centre = (share + pull / 2) / (1 + pull)
     half = np.sqrt(pull * np.maximum(share * (1 - share), 0) + pull**2 / 4) / (1 + pull)
     return (centre - half).clip(0, share), (centre + half).clip(share, 1)

@@ -7,6 +7,7 @@ import msgspec
 
 from sentimill.pipeline.report.page import Block, Text
 from sentimill.pipeline.report.record import Report
+from sentimill.pipeline.report.scores import margin
 from sentimill.pipeline.report.tables import TEXT, Table
 from sentimill.pipeline.report.verdict import seed_score, seed_test
 from sentimill.pipeline.settings import LearningSettings, SeedSettings
@@ -81,7 +82,8 @@ def _scores(report: Report) -> Iterator[str]:
             f"{score.balanced_accuracy:.1%} and macro-F1 {score.macro_f1:.1%}."
         )
     elif score := seed_score(report):
-        yield f"Balanced accuracy against {seed_test(report)} was {score.balanced_accuracy:.1%}."
+        figure = f"{score.balanced_accuracy:.1%} ± {100 * margin(score.confusion):.1f}"
+        yield f"Balanced accuracy against {seed_test(report)} was {figure}."
     if report.given is None:
         yield "The labels were not validated against human judgement."
 

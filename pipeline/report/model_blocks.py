@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+import numpy as np
+
 from sentimill.pipeline.report.charts import GREY, Bars, Lines, Series, Stack
 from sentimill.pipeline.report.page import Block, Facts, Text
 from sentimill.pipeline.report.record import Bin, Learning, Report, Round, Score
 from sentimill.pipeline.report.scores import majority, margin
 from sentimill.pipeline.report.tables import COUNT, PERCENT, TEXT, Cell, Table
 from sentimill.pipeline.report.verdict import chosen_round
+from sentimill.pipeline.shares import wilson
 
 SCORE_COLUMNS = {"Accuracy": PERCENT, "Balanced accuracy": PERCENT, "Macro-F1": PERCENT}
 _WORDS = 15
@@ -33,7 +36,7 @@ def given_blocks(report: Report) -> list[Block]:
     if given is None:
         return []
     spelled = ", ".join(f"“{value}” {f'as {name}' if name else 'as no label'}" for value, name in given.mapping.items())
-    notes = [f"Values were read so: {spelled}.", f"{given.matched:,} labels belong to posts of this run."]
+    notes = [f"Values were read: {spelled}.", f"{given.matched:,} labels belong to posts of this run."]
     if given.unmatched:
         notes.append(f"{given.unmatched:,} name an id that no post has.")
     if given.conflicts:
@@ -55,12 +58,8 @@ def given_blocks(report: Report) -> list[Block]:
 
 def _reliability(bins: Sequence[Bin]) -> Lines:
     confidence = [point.confidence for point in bins]
-    # Wilson's interval, so that a point made of few posts does not look like a fault.
-    pulls = [(point.accuracy, 3.84 / max(point.posts, 1)) for point in bins]
-    low, high = (
-        [(p + pull / 2 + side * (pull * p * (1 - p) + pull**2 / 4) ** 0.5) / (1 + pull) for p, pull in pulls]
-        for side in (-1, 1)
-    )
+    accuracy = np.array([point.accuracy for point in bins])
+    low, high = wilson(accuracy, np.array([point.posts for point in bins]))
     return Lines(
         name="reliability",
         title="Reliability of the probabilities",
@@ -70,7 +69,7 @@ def _reliability(bins: Sequence[Bin]) -> Lines:
         x_format=PERCENT,
         y_format=PERCENT,
         series=[
-            Series("this run", [point.accuracy for point in bins], low=low, high=high),
+            Series("this run", accuracy, low=low, high=high),
             Series("calibrated", confidence, colour=GREY, dashed=True),
         ],
         caption="Classes weigh equally. The band is a rough 95% interval.",

@@ -11,7 +11,7 @@ from sentimill.pipeline.report.record import Report
 from sentimill.pipeline.report.share_blocks import share_blocks
 from sentimill.pipeline.report.verdict import verdict
 
-_GENERATED = "These posts are generated, with planted sentiment. Expect lower scores on real ones."
+_GENERATED = "These posts are generated, with planted sentiment. The scores say nothing about real ones."
 _NEXT = """sentimill sample RUN -n 500 --to sample.xlsx    # then fill in its label column
 sentimill annotate INPUT... --labels sample.xlsx --out RUN"""
 

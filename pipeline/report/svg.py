@@ -11,7 +11,18 @@ from markupsafe import Markup
 
 from sentimill.pipeline.report.axes import LETTER, Axis, clip, name_axis, number_axis
 from sentimill.pipeline.report.canvas import RULE, Canvas, box, through
-from sentimill.pipeline.report.charts import GREY, INK, Bars, Chart, Lines, Scatter, Series, Stack, Values
+from sentimill.pipeline.report.charts import (
+    CLASS_COLOURS,
+    GREY,
+    INK,
+    Bars,
+    Chart,
+    Lines,
+    Scatter,
+    Series,
+    Stack,
+    Values,
+)
 from sentimill.pipeline.report.tables import COUNT, show
 from sentimill.pipeline.store import Array
 
@@ -199,7 +210,10 @@ def _bars(canvas: Canvas, chart: Chart, top: float) -> float:
         ends, low, high = (plot.x(_floats(values)) for values in (series.values, series.low, series.high))
         for index in np.flatnonzero(np.isfinite(ends)):
             y, end = rows[index] + place * (thick + 1), max(ends[index], zero)
-            canvas.fill(box(zero, y, ends[index], y + thick), colour)
+            own = (
+                CLASS_COLOURS.get(names[index]) if len(chart.series) == 1 and series.name not in CLASS_COLOURS else None
+            )
+            canvas.fill(box(zero, y, ends[index], y + thick), own or colour)
             if len(low) and np.isfinite(low[index] + high[index]):
                 canvas.line(f"M{low[index]:.1f} {y + thick / 2:.1f}H{high[index]:.1f}", INK, 1.5)
                 end = max(end, high[index])

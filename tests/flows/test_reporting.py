@@ -56,6 +56,7 @@ def test_a_run_without_given_labels_is_never_called_good(report):
         ([[200, 50], [40, 210]], "uncorrected", "fair", "mostly agree"),
         ([[170, 80], [80, 170]], "corrected", "fair", "often wrong"),
         ([[9, 1], [1, 9]], "corrected", "fair", "Too few"),
+        ([[5, 5], [5, 5]], "uncorrected", "fair", "Too few"),
         ([[2, 48], [5, 445]], "uncorrected", "poor", "Do not rely"),
     ],
 )
@@ -117,8 +118,8 @@ def test_charts_draw_in_a_browser_offline_and_at_any_width(report, tmp_path):
 # Charts with nothing drawn in them, and text that is cut off or too small to read.
 FAULTS = """charts => charts.flatMap(chart => {
     const frame = chart.getBoundingClientRect();
-    const shapes = [...chart.querySelectorAll("path:not(.hint)")].map(path => path.getBBox());
-    const drawn = shapes.some(shape => shape.width > 20 && shape.height > 2);
+    const data = 'path[fill^="#"], path[stroke-width]:not([stroke-width="1"])';
+    const drawn = [...chart.querySelectorAll(data)].some(path => path.getBBox().width > 20);
     const bad = [...chart.querySelectorAll("text")].filter(text => {
         const box = text.getBoundingClientRect();
         const outside = Math.max(frame.left - box.left, box.right - frame.right, box.bottom - frame.bottom);

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from sentimill.pipeline.report.scores import confusion, majority, margin, score
+from sentimill.pipeline.report.scores import confusion, majority, margin, reliability, score
 
 
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2)), min_size=1))
@@ -22,6 +22,12 @@ def test_rows_are_true_classes_and_pairs_without_a_class_are_left_out():
 
 def test_the_majority_baseline_answers_the_commonest_true_class():
     assert majority([[1, 1], [8, 0]]).confusion == [[0, 2], [0, 8]]
+
+
+def test_reliability_weighs_the_classes_equally():
+    # Always 60% sure of the class that 90% of the posts have: right half the time, were the classes equally common.
+    (point,) = reliability(np.array([1] * 45 + [0] * 5), np.tile([0.4, 0.6], (50, 1)))
+    assert (point.confidence, point.accuracy, point.posts) == pytest.approx((0.6, 0.5, 50))
 
 
 def test_the_margin_holds_the_true_balanced_accuracy_95_times_in_100():
