@@ -18,6 +18,10 @@ class _Client:
         return {"this": 1}
 
     def get(self, graph: Mapping[Any, Any], keys: Sequence[Any], sync: bool) -> Any:
+        return self(graph, keys)
+
+    def __call__(self, graph: Mapping[Any, Any], keys: Sequence[Any], **_: object) -> Any:
+        """As a scheduler, for dask-ml's search."""
         return get_sync(graph, keys)
 
 

@@ -5,10 +5,11 @@ over the cluster, as in `annotate`.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import get_args
 
+import numpy as np
 from msgspec import structs
 
 from sentimill.flows import tasks
@@ -17,18 +18,19 @@ from sentimill.flows.job import Job
 from sentimill.flows.learning import Learner, learn, new_learner
 from sentimill.flows.settings import Settings
 from sentimill.flows.training import Training, cast, learnable_classes, training_parts
-from sentimill.pipeline import store
+from sentimill.pipeline import hashing, store
 from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.learn.lanes import GIVEN, SEED, lane_for
 from sentimill.pipeline.learn.rounds import Outcome, learn_in_memory
 from sentimill.pipeline.seeds.given import Given
+from sentimill.pipeline.seeds.roles import occupied_bigrams
 from sentimill.pipeline.settings import LearningSettings, Method
 from sentimill.pipeline.shard import Part
 from sentimill.pipeline.studies.trace import Trace, Trial
 
 MOST_POSTS_IN_A_TASK = 5_000_000
 LANE_BYTES = 2 * 2**30  # for the lanes of all the threads together
-BYTES_PER_COUNT = 24  # the seeds', the pool's, a round's and their sum, and a weight
+BYTES_PER_COUNT = 12  # the seeds', the pool's, and its half of a weight
 
 
 @dataclass(frozen=True)
@@ -90,5 +92,16 @@ def _groups(job: Job, cohort: Cohort, trial: Trial) -> list[_Group]:
 
 
 def _run(parts: Sequence[Part], group: _Group) -> None:
-    learner = group.learner
-    group.save(learn_in_memory(learner.course, map(learner.training.examples, parts)).outcomes)
+    learner, course = group.learner, group.learner.course
+    vocabulary, share = learner.training.vocabulary, learner.lanes[0].pool_share
+    posts = [(learner.training.roles(part), part.words()) for part in parts]
+    if share < 1 and course.views[-1].name == "bigram":
+        # A sample of the pool leaves most buckets empty, and every row of counts costs time in every round.
+        whole = replace(vocabulary, bigrams=vocabulary.bigrams[:0])
+        occupied = np.zeros(whole.bigram_buckets, bool)
+        for roles, words in posts:
+            sampled = hashing.uniform(words.draw, course.settings.random_seed, hashing.POOL_SHARE) < share
+            occupied |= occupied_bigrams(words, np.flatnonzero(roles.role * (sampled | (roles.role >= SEED))), whole)
+        vocabulary = whole.with_bigrams(occupied)
+        course = replace(course, views=(course.views[0], vocabulary.view("bigram")))
+    group.save(learn_in_memory(course, (roles.examples(words, vocabulary) for roles, words in posts)).outcomes)

@@ -10,11 +10,14 @@ have one class fewer, which halves the work for two.
 array([0.273, 0.727])
 """
 
+import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numba import njit
 
+from sentimill.pipeline.learn import wide
 from sentimill.pipeline.store import Array
 
 
@@ -29,16 +32,20 @@ class Matrix:
 
 def count(matrix: Matrix, classes: Array, counts: Array) -> None:
     """Add each post's features to `counts`, under its class in each lane. Class -1 adds nothing."""
-    _count(matrix.starts, matrix.features, matrix.values, classes, counts.reshape(-1), counts.shape[2])
+    kernel = wide.count if counts.shape[1] >= wide.MANY_LANES else _count
+    kernel(matrix.starts, matrix.features, matrix.values, classes, counts.reshape(-1), counts.shape[2])
 
 
-def add_one(counts: Array, buckets: int, alpha: float = 1.0) -> Array:
-    """Weights by Laplace's rule. `buckets` includes the empty ones that `counts` leaves out."""
+def add_one(counts: Array, buckets: int, alpha: float = 1.0, more: Array | None = None) -> Array:
+    """Weights by Laplace's rule, from `counts` plus `more`. `buckets` includes the empty ones that they leave out."""
     if counts.dtype.kind == "f":
+        counts = counts if more is None else counts + more
         logs = np.log(counts + alpha) - np.log(counts.sum(axis=0) + alpha * buckets)
         return np.ascontiguousarray(logs[..., 1:] - logs[..., :1])
     # Nearly all counts are small, and a table is several times faster than a logarithm.
-    return _add_one(counts, np.log(np.arange(4096) + alpha), alpha, buckets)
+    weights = np.empty((*counts.shape[:2], counts.shape[2] - 1))  # from NumPy, which asks for large pages
+    _add_one(counts, more, np.log(np.arange(4096) + alpha), alpha, buckets, weights)
+    return weights
 
 
 def log_priors(posts: Array) -> Array:
@@ -51,7 +58,8 @@ def score(matrix: Matrix, weights: Array) -> Array:
     """Log-odds [post, lane, class - 1], without the prior."""
     flat = weights.reshape(len(weights), -1).view()
     flat.flags.writeable = False  # as when mapped from a file, so that one compiled kernel serves both
-    odds = _score(matrix.starts, matrix.features, matrix.values, flat)
+    kernel = wide.score if weights.shape[1] >= wide.MANY_LANES else _score
+    odds = kernel(matrix.starts, matrix.features, matrix.values, flat)
     return odds.reshape(len(odds), *weights.shape[1:])
 
 
@@ -67,6 +75,25 @@ def decide(odds: Array) -> tuple[Array, Array]:
     return best.reshape(odds.shape[:-1]), confidence.reshape(odds.shape[:-1])
 
 
+def vote(odds: Array, thresholds: Array) -> Array:
+    """[post, lane]: the most probable class where its probability reaches the lane's threshold, and otherwise -1."""
+    if odds.shape[2] > 1:
+        best, confidence = decide(odds)
+        return np.where(confidence >= thresholds, best, np.int8(-1))
+    return _vote(np.ascontiguousarray(odds[:, :, 0]), np.array([_least_odds(one) for one in thresholds.tolist()]))
+
+
+@cache
+def _least_odds(threshold: float) -> float:
+    """The smallest log-odds whose probability, as `decide` rounds it, reaches a threshold. It spares an exp a post."""
+    if threshold > 1:
+        return math.inf
+    low, high = 0.0, 64.0 * (threshold > 0.5)
+    while low < (middle := (low + high) / 2) < high:
+        low, high = (low, middle) if 1 / (1 + math.exp(-middle)) >= threshold else (middle, high)
+    return high
+
+
 @njit(nogil=True, cache=True)
 def _count(starts: Array, features: Array, values: Array | None, classes: Array, counts: Array, kinds: int) -> None:
     lanes = classes.shape[1]
@@ -80,28 +107,38 @@ def _count(starts: Array, features: Array, values: Array | None, classes: Array,
 
 
 @njit(nogil=True, cache=True)
-def _add_one(counts: Array, table: Array, alpha: float, buckets: int) -> Array:
+def _add_one(counts: Array, more: Array | None, table: Array, alpha: float, buckets: int, weights: Array) -> None:
     features, lanes, kinds = counts.shape
-    totals = np.zeros((lanes, kinds))
+    width = lanes * kinds
+    rows, sums = counts.reshape(features, width), np.zeros(width, np.int64)
+    others = rows if more is None else more.reshape(features, width)
     for feature in range(features):
-        for lane in range(lanes):
-            for kind in range(kinds):
-                totals[lane, kind] += counts[feature, lane, kind]
-    for lane in range(lanes):
-        for kind in range(kinds):
-            totals[lane, kind] = np.log(totals[lane, kind] + alpha * buckets)
-    weights = np.empty((features, lanes, kinds - 1))
+        for cell in range(width):
+            sums[cell] += rows[feature, cell] + (0 if more is None else others[feature, cell])
+    totals = np.log(sums + alpha * buckets)
     for feature in range(features):
-        for lane in range(lanes):
-            first = 0.0
-            for kind in range(kinds):
-                seen = counts[feature, lane, kind]
-                likelihood = (table[seen] if seen < len(table) else np.log(seen + alpha)) - totals[lane, kind]
-                if kind:
-                    weights[feature, lane, kind - 1] = likelihood - first
-                else:
-                    first = likelihood
-    return weights
+        for kind in range(1, kinds):
+            for lane in range(lanes):
+                first, cell = np.uint64(lane * kinds), np.uint64(lane * kinds + kind)
+                base = np.uint64(rows[feature, first] + (0 if more is None else others[feature, first]))
+                seen = np.uint64(rows[feature, cell] + (0 if more is None else others[feature, cell]))
+                weights[feature, lane, kind - 1] = (_log(seen, table, alpha) - totals[cell]) - (
+                    _log(base, table, alpha) - totals[first]
+                )
+
+
+@njit(nogil=True, cache=True, inline="always")
+def _log(seen: np.uint64, table: Array, alpha: float) -> float:
+    return table[seen] if seen < np.uint64(len(table)) else np.log(seen + alpha)
+
+
+@njit(nogil=True, cache=True)
+def _vote(odds: Array, least: Array) -> Array:
+    votes = np.empty(odds.shape, np.int8)
+    for post in range(len(odds)):
+        for lane in range(len(least)):
+            votes[post, lane] = (odds[post, lane] > 0) | ((abs(odds[post, lane]) >= least[lane]) - 1)
+    return votes
 
 
 @njit(nogil=True, cache=True)

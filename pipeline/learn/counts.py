@@ -8,7 +8,7 @@ import numpy as np
 
 from sentimill.pipeline import store
 from sentimill.pipeline.learn import bayes
-from sentimill.pipeline.learn.lanes import Course, Examples, held_out, within_share
+from sentimill.pipeline.learn.lanes import Course, Examples, held_out, within_seed_share
 from sentimill.pipeline.seeds.classes import NONE
 from sentimill.pipeline.store import Array
 
@@ -50,7 +50,8 @@ class Counts:
 
 def class_totals(classes: Array, kinds: int) -> Array:
     """[lane, class] from [post, lane], where -1 is no class."""
-    return np.array([[np.count_nonzero(lane == kind) for kind in range(kinds)] for lane in classes.T])
+    by_lane = np.ascontiguousarray(classes.T)
+    return np.array([[np.count_nonzero(lane == kind) for kind in range(kinds)] for lane in by_lane])
 
 
 def class_numbers(course: Course, sentiment: Array) -> Array:
@@ -70,7 +71,7 @@ def count_labelled(course: Course, partitions: Iterable[Examples], role: int) ->
     for examples in partitions:
         for rows in blocks(np.flatnonzero(examples.role == role)):
             draw = examples.draw[rows]
-            trains = ~held_out(course, examples.role[rows], draw) & within_share(course, "seed_share", draw)
+            trains = ~held_out(course, examples.role[rows], draw) & within_seed_share(course, draw)
             classes = np.where(trains, class_numbers(course, examples.sentiment[rows])[:, None], np.int8(NONE))
             for view, matrix in enumerate(examples.matrices(rows, [view.name for view in course.views])):
                 counts.teach(view, matrix, classes)

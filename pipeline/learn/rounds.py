@@ -194,10 +194,12 @@ class Learnt:
     weights: Weights  # after the last round
     outcomes: list[Outcome]
     joined: list[Joined | None]  # for each partition
+    seeds: Counts
+    taught: Counts | None
 
 
-def learn_in_memory(course: Course, partitions: Iterable[Examples]) -> Learnt:
-    """The whole loop in one process."""
+def learn_in_memory(course: Course, partitions: Iterable[Examples], earlier: Learnt | None = None) -> Learnt:
+    """The whole loop in one process. What was counted in an `earlier` batch of posts stays counted."""
     relabel, lanes = course.settings.relabel, len(course.lanes)
     states = [(examples, None if relabel else Joined.nobody(examples.role, lanes)) for examples in partitions]
     everything = [examples for examples, _ in states]
@@ -205,8 +207,9 @@ def learn_in_memory(course: Course, partitions: Iterable[Examples]) -> Learnt:
     any_seeds = not any_given or any((examples.role == SEED).any() for examples in everything)
     seeds = count_labelled(course, everything, SEED) if any_seeds else None
     given = count_labelled(course, everything, GIVEN) if any_given else None
+    seeds, before = (seeds + earlier.seeds, earlier.taught) if earlier else (seeds, None)
     taught: Counts | None = None
-    weights = smooth(course, seeds, given, taught)
+    weights = smooth(course, seeds, given, before)
 
     def play(number: int) -> Outcome:
         nonlocal taught, weights
@@ -217,8 +220,9 @@ def learn_in_memory(course: Course, partitions: Iterable[Examples]) -> Learnt:
         if played.outcome.joined.any():
             taught = played.taught
             del weights
-            weights = smooth(course, seeds, given, taught)
+            weights = smooth(course, seeds, given, before + taught if before else taught)
         return played.outcome
 
     outcomes = run_rounds(play)
-    return Learnt(weights, outcomes, [joined for _, joined in states])
+    taught = before + taught if before and taught else before or taught
+    return Learnt(weights, outcomes, [joined for _, joined in states], seeds, taught)
