@@ -121,7 +121,7 @@ class Vocabulary:
         starts, features, hashes = _unigrams(words.word_starts, words.words, rows, self.index)
         views = {"unigram": Matrix(starts, features)}
         if "bigram" in names:
-            starts, features = _bigrams(starts, hashes, self.bigram_buckets)
+            starts, features = hash_bigrams(starts, hashes, self.bigram_buckets)
             views["bigram"] = Matrix(starts, self._bigram_index[features] if len(self.bigrams) else features)
         if "special" in names:
             posts, kinds = np.nonzero(special := words.special[rows])
@@ -179,7 +179,7 @@ def _unigrams(starts: Array, words: Array, rows: Array, index: Array) -> tuple[A
 
 
 @njit(nogil=True, cache=True)
-def _bigrams(starts: Array, hashes: Array, buckets: int) -> tuple[Array, Array]:
+def hash_bigrams(starts: Array, hashes: Array, buckets: int) -> tuple[Array, Array]:
     bounds, features = np.empty(len(starts), np.int64), np.empty(len(hashes), np.int32)
     bounds[0] = pairs = np.uint64(0)
     for post in range(len(starts) - 1):
