@@ -199,7 +199,7 @@ class Reference:
             if token.kind == "word":
                 counts[self.tags.get(token.key, "n")[0]] += bool(re.search("[A-Za-z]", token.raw))
                 counts["capitals"] += len(re.findall("[A-Z]", token.raw)) > 1 and not re.search("[a-z]", token.raw)
-                counts["repeated_letters"] += bool(re.search(r"(?ia)([a-z])\1\1", token.raw))
+                counts["repeated_letters"] += bool(re.search(r"([A-Za-z])\1\1", token.raw))
                 sign = self.worth(token.key) if self.settings.tables.hashtags == "default" else 0
                 sign = self.hashtags.get(token.key, sign) * token.raw.startswith("#")
                 counts["positive_hashtags"] += sign > 0

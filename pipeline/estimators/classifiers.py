@@ -34,9 +34,11 @@ _DEFAULT = LearningSettings()
 class _Learner(ClassifierMixin, BaseEstimator):
     _method: ClassVar[Method] = "self-learning"
     valence: Array | None
+    learnt_: Learnt
 
     def fit(self, X: Any, y: Any) -> Self:
-        vars(self).pop("learnt_", None)
+        if hasattr(self, "learnt_"):
+            del self.learnt_
         return self._learn(X, y, None)
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:

@@ -103,7 +103,7 @@ class PostVectorizer(TransformerMixin, BaseEstimator):
 
     def _transform_lazily(self, X: Any) -> Any:
         """A Dask Series or array of posts gives a Dask array of sparse blocks. Dask itself is not imported here."""
-        texts = X.to_dask_array() if hasattr(X, "to_dask_array") else X
+        texts = X.astype(object).to_dask_array() if hasattr(X, "to_dask_array") else X
         chunks = texts.chunks[0], (sum(map(self._width, self.views)),)
         new_axis = [1] if texts.ndim == 1 else None
         return texts.map_blocks(self.transform, chunks=chunks, new_axis=new_axis, meta=sp.csr_matrix((0, 0)))

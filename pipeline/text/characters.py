@@ -1,7 +1,7 @@
 """Which characters are letters, punctuation, symbols or space, and the kinds of token that they make."""
 
 import unicodedata
-from itertools import repeat
+from functools import partial
 
 import numpy as np
 
@@ -57,4 +57,4 @@ def fold(text: str) -> str:
     for old, new in _FOLDED:
         text = text.replace(old, new)
     # Line by line, because one doubtful character sends all of a string down the slow path.
-    return "\n".join(map(unicodedata.normalize, repeat("NFC"), text.split("\n"))).lower()
+    return "\n".join(map(partial(unicodedata.normalize, "NFC"), text.split("\n"))).lower()

@@ -39,7 +39,7 @@ class Dictionary:
         self.markers = Markers(settings)
         used = {"slang": settings.expand_slang, "negators": settings.negation, "stop_words": settings.drop_stop_words}
         used["antonyms"] = used["fillers"] = settings.negation and not settings.negation_scope
-        columns = {
+        columns: dict[str, list[list[str]]] = {
             kind: tables.read(settings.tables, kind) if used.get(kind, True) else [[], []]
             for kind in tables.COLUMNS
             if kind not in ("emoticons", "emoji")

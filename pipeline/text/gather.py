@@ -19,7 +19,7 @@ from sentimill.pipeline.text.dictionary import (
     VALENCE_UNIT,
 )
 from sentimill.pipeline.text.hashing import NOT
-from sentimill.pipeline.text.machine import AHEAD, U64, kernel, part, prefetch
+from sentimill.pipeline.text.machine import AHEAD, I64, U64, kernel, part, prefetch
 from sentimill.pipeline.text.rules import AFTER_LINKS, negated_stages
 from sentimill.pipeline.text.valence import Weights, valence_in_context
 
@@ -108,7 +108,7 @@ def find_terms(
             row.read += 1
             flags |= row.flags | (opens & row.closes) << 8
             total += row.valence
-            size += abs(np.int64(row.valence))
+            size += abs(I64(row.valence))
             opens = row.opens
         count += end - start
         net, gross = float(total), float(size)
@@ -152,7 +152,7 @@ def gather(
             prefetch(rows, terms[U64(at + AHEAD)] & ROW_BITS)
             term = terms[U64(at)]
             row, seen[U64(term & ROW_BITS)] = rows[U64(term & ROW_BITS)], True
-            word, reached = row.word, np.int64(row.stages)
+            word, reached = row.word, I64(row.stages)
             if term < NEGATED:
                 row.plain += 1
                 score += row.senti

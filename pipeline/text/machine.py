@@ -21,6 +21,9 @@ WIDTH = 32
 AHEAD = 32  # how many elements early a loop asks for what it will need from memory
 PADDING = 4 * WIDTH
 U64 = np.uint64  # as an index, it spares Numba's check for a negative one
+I64 = cast(Callable[[Any], int], np.int64)
+_LEAN: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
+_PART: dict[str, Any] = _LEAN | {"no_cpython_wrapper": True}
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -47,15 +50,19 @@ def _sources() -> int:
 
 def kernel(function: _Function) -> _Function:
     """Kernels allocate nothing, which spares them Numba's reference counting on every array that they pass on."""
-    compiled = njit(nogil=True, cache=True, _nrt=False, no_cfunc_wrapper=True)(function)
+    compiled = njit(nogil=True, cache=True, **_LEAN)(function)
     compiled._cache = _QuickCache(function)
     return cast(_Function, compiled)
 
 
 def part(function: _Function) -> _Function:
     """A piece of a kernel, compiled into its callers and cached with them."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(_Function, njit(_nrt=False, **options)(function))
+    return cast(_Function, njit(forceinline=True, **_PART)(function))
+
+
+def operation(function: Callable[..., Any]) -> Callable[..., Any]:
+    """It is given the types of a call's arguments, and answers with a signature and a builder of LLVM code."""
+    return intrinsic(function)
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -72,7 +79,7 @@ def _bits(builder: Any, truths: Any) -> Any:
     return builder.zext(builder.bitcast(truths, ir.IntType(WIDTH)), ir.IntType(64))
 
 
-@intrinsic
+@operation
 def load(_: Any, data: Any, at: Any) -> Any:
     """Eight bytes from any position, the first of them lowest."""
 
@@ -83,7 +90,7 @@ def load(_: Any, data: Any, at: Any) -> Any:
     return types.uint64(data, types.int64), build
 
 
-@intrinsic
+@operation
 def prefetch(_: Any, array: Any, at: Any) -> Any:
     """Ask for an element to be brought into the processor's cache."""
 
@@ -98,7 +105,7 @@ def prefetch(_: Any, array: Any, at: Any) -> Any:
     return types.none(array, types.uint64), build
 
 
-@intrinsic
+@operation
 def trailing_zeros(_: Any, value: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], ir.IntType(1)(0))
@@ -106,7 +113,7 @@ def trailing_zeros(_: Any, value: Any) -> Any:
     return types.int64(types.uint64), build
 
 
-@intrinsic
+@operation
 def copy(_: Any, source: Any, start: Any, target: Any, at: Any) -> Any:
     """Copy WIDTH bytes."""
 
@@ -119,7 +126,7 @@ def copy(_: Any, source: Any, start: Any, target: Any, at: Any) -> Any:
     return types.none(source, types.int64, target, types.int64), build
 
 
-@intrinsic
+@operation
 def between(_: Any, data: Any, at: Any, low: Any, high: Any) -> Any:
     """A bit for each of the next WIDTH bytes, set where low <= byte <= high."""
 
@@ -135,7 +142,7 @@ def between(_: Any, data: Any, at: Any, low: Any, high: Any) -> Any:
     return types.int64(data, types.int64, types.uint8, types.uint8), build
 
 
-@intrinsic
+@operation
 def doubled(_: Any, data: Any, at: Any) -> Any:
     """A bit for each of the next WIDTH bytes, set where the byte after it is the same."""
 
@@ -147,7 +154,7 @@ def doubled(_: Any, data: Any, at: Any) -> Any:
     return types.int64(data, types.int64), build
 
 
-@intrinsic
+@operation
 def fold_product(_: Any, left: Any, right: Any) -> Any:
     """The two halves of a 128-bit product, xored."""
 

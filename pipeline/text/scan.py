@@ -6,7 +6,6 @@ from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
-from msgspec.structs import astuple
 
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.blocks import blocks
@@ -55,8 +54,8 @@ class Scanner:
         self._cache: TokenCache | None = TokenCache(settings, self._dictionary)
         self._terms = np.empty(0, np.int32)
         self._in_context = ContextScorer(self._cache, self._dictionary) if settings.tagging == "context" else None
-        scope, *factors = astuple(settings.valence)
-        self._weights = scope, *map(float, factors)
+        own = settings.valence
+        self._weights = own.scope, float(own.negated_positive), float(own.negated_negative), float(own.before_but)
 
     def scan(self, texts: pa.Array | pa.ChunkedArray) -> Scanned:
         """A null is an empty post."""

@@ -7,7 +7,7 @@ from msgspec import Meta, field
 from sentimill.pipeline.section import Section
 
 
-class InlineTable(Section):
+class InlineTable(Section, frozen=True):
     """A user's table as text, so that it travels to workers and into a saved model."""
 
     name: str
@@ -17,7 +17,7 @@ class InlineTable(Section):
 Table = str | InlineTable
 
 
-class Tables(Section):
+class Tables(Section, frozen=True):
     """Each is the name of a shipped table, or the path or URL of a tab-separated file."""
 
     slang: Annotated[Table, Meta(description="Slang: word, plain words.")] = "default"
@@ -35,7 +35,7 @@ class Tables(Section):
     ] = "default"
 
 
-class ValenceSettings(Section):
+class ValenceSettings(Section, frozen=True):
     """How the lexicon's valences add up over a post."""
 
     scope: Annotated[int, Meta(ge=0, le=100, description="Words that a negator reaches, up to punctuation.")] = 3
@@ -44,7 +44,7 @@ class ValenceSettings(Section):
     before_but: Annotated[float, Meta(ge=0, le=1, description="Multiplies all that comes before a `but`.")] = 0.5
 
 
-class TextSettings(Section):
+class TextSettings(Section, frozen=True):
     expand_slang: Annotated[bool, Meta(description="Step 1: slang becomes plain words.")] = True
     drop_links: Annotated[bool, Meta(description="Step 2: links and mentions go.")] = True
     negation: Annotated[bool, Meta(description="Step 3: negated words become `not_word` or an antonym.")] = True

@@ -70,7 +70,8 @@ class Splitter:
         text_hash = np.empty(posts, np.uint64)
         _lay_out(self._given, block.bounds, block.present, self._data, bounds, text_hash, *self._bit_maps)
         tables = self._pairs, CLASSES, self._trie, self._drop_links
-        _split(self._data, bounds, *self._bit_maps.view(np.uint8), *tables, sketch, post_starts, *self._columns)
+        begins, continues = self._bit_maps.view(np.uint8)
+        _split(self._data, bounds, begins, continues, *tables, sketch, post_starts, *self._columns)
         return Tokens(self._data, post_starts, text_hash, *(column[: post_starts[-1]] for column in self._columns))
 
 

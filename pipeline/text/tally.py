@@ -7,7 +7,7 @@ from sentimill.pipeline.text.cache import TokenCache
 from sentimill.pipeline.text.dictionary import SLANG, Dictionary
 from sentimill.pipeline.text.funnel import REGISTERS, STAGES, Funnel, observe
 from sentimill.pipeline.text.hashing import NOT, mix
-from sentimill.pipeline.text.machine import AHEAD, U64, kernel, part, prefetch
+from sentimill.pipeline.text.machine import AHEAD, I64, U64, kernel, part, prefetch
 from sentimill.pipeline.text.rules import AFTER_LINKS, FORM_OF_STAGE, negated_stages
 
 MOST_NAMES = 10_000
@@ -56,7 +56,7 @@ def _count(sketches: Array, words: Array, forms: Array, number: int, stages: int
     words[U64(stages)] += times
     for stage in range(len(FORM_OF_STAGE)):
         hashed = forms[U64(number), FORM_OF_STAGE[stage]]
-        observe(sketches[stage], mix(hashed ^ NOT) if negated else hashed, stages >> stage & 1)
+        observe(sketches[stage], mix(hashed ^ NOT) if negated else hashed, stages >> stage & 1 != 0)
 
 
 @kernel
@@ -78,9 +78,9 @@ def _drain(
         ahead = touched[min(at + AHEAD, len(touched) - 1)]
         prefetch(rows, ahead)
         prefetch(forms, ahead * forms.shape[1])
-        number = np.int64(touched[at])
+        number = I64(touched[at])
         row = rows[U64(number)]
-        read, plain, negated = np.int64(row.read), np.int64(row.plain), np.int64(row.negated)
+        read, plain, negated = I64(row.read), I64(row.plain), I64(row.negated)
         row.read = row.plain = row.negated = 0
         stages = row.stages & (_READ | _EXPANDED) * (read > 0)
         if not row.stages & AFTER_LINKS:
@@ -89,7 +89,7 @@ def _drain(
         if read and row.flags & SLANG:
             stages, phrase = _READ, entries[row.entry].slang
             for place in range(phrase_starts[phrase], phrase_starts[phrase + 1]):
-                word = np.int64(phrase_rows[place])
+                word = I64(phrase_rows[place])
                 _count(sketches, words, forms, word, rows[word].stages & _EXPANDED, read, False)
         cleaned = row.stages & _CLEANED * (plain > 0)
         # One visit to the sketches serves both counts.
@@ -99,7 +99,7 @@ def _drain(
         used[U64(count)], uses[U64(count)] = number, plain
         count += cleaned >> 7
         if negated:
-            cleaned = negated_stages(np.int64(row.stages)) & _CLEANED
+            cleaned = negated_stages(I64(row.stages)) & _CLEANED
             _count(sketches, words, forms, number, cleaned, negated, True)
             used[count], uses[count] = ~number, negated
             count += cleaned >> 7

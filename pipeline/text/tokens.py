@@ -3,8 +3,6 @@
 A space stands before and after each post in `data`, and ends every token.
 """
 
-import numpy as np
-
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.characters import (
     FIRST_FLAG_LETTER,
@@ -18,7 +16,7 @@ from sentimill.pipeline.text.characters import (
     SYMBOL,
     WORD_TOKEN,
 )
-from sentimill.pipeline.text.machine import U64, WIDTH, between, load, part, trailing_zeros
+from sentimill.pipeline.text.machine import I64, U64, WIDTH, between, load, part, trailing_zeros
 
 _LOWER_CASE = U64(0x2020202020202020)
 _HTTP, _HTTPS, _WWW, _AMP, _LT, _GT, _QUOT = (
@@ -45,7 +43,7 @@ def is_alnum(byte: int) -> bool:
 @part
 def character(data: Array, at: int) -> tuple[int, int]:
     """A code point and its size in bytes. A byte that is not UTF-8 reads as a space."""
-    lead = np.int64(data[U64(at)])
+    lead = I64(data[U64(at)])
     if lead < 0x80:
         return lead, 1
     size = 2 + (lead >= 0xE0) + (lead >= 0xF0)
@@ -53,7 +51,7 @@ def character(data: Array, at: int) -> tuple[int, int]:
     for following in range(at + 1, at + size):
         if lead < 0xC0 or data[U64(following)] >> 6 != 2:
             return 32, 1
-        code = code << 6 | np.int64(data[U64(following)]) & 0x3F
+        code = code << 6 | I64(data[U64(following)]) & 0x3F
     return code, size
 
 
@@ -169,7 +167,7 @@ def _symbol_end(data: Array, end: int, first: int, classes: Array) -> int:
 def token_end(data: Array, at: int, classes: Array) -> tuple[int, int]:
     """The end and kind of what starts at `at`, if it is not an emoticon."""
     code, size = character(data, at)
-    kind, end = np.int64(classes[code]), at + size
+    kind, end = I64(classes[code]), at + size
     tagged = code == HASH and classes[character(data, end)[0]] == LETTER
     if kind == LETTER or tagged:
         word, kind = _word_end(data, at + tagged, classes)
