@@ -75,6 +75,10 @@ def follow(job: Job, stream: Stream) -> Following:
     labels = [url for one in orders for url in one.labels.values()]
     if early := [month for month in stream.months if month not in followed.lenders]:
         labels += _without_model(job, stream, fitted.card, early)
+    for earlier in orders[:-1]:
+        # The last model of the run before has now been tested. Its card goes first, as that says it is whole.
+        for url in (f"{earlier.model}/model.json", earlier.model):
+            store.remove(url)
     return Following(followed, labels, fitted, last.model)
 
 

@@ -10,7 +10,7 @@ from sentimill.pipeline.studies import batch_figures as figures
 from sentimill.pipeline.studies import batch_tables as tables
 from sentimill.pipeline.studies.batch import Batch, Recipe
 from sentimill.pipeline.studies.batch_claims import batch_claims
-from sentimill.pipeline.studies.claims import claims_table
+from sentimill.pipeline.studies.claims import claims_table, collapse
 from sentimill.pipeline.studies.published import PAPER
 from sentimill.pipeline.studies.trace import CO, SELF, SPECIAL, WHOLE, Learner, positive_share
 
@@ -52,7 +52,8 @@ def _answer(batch: Batch) -> list[Block]:
         f"Accuracy here is agreement with held-out {batch.against}, where always answering the commonest class scores "
         f"{batch.labels.max() / batch.labels.sum():.1%}. The paper's corpus was another, so compare shapes, not values."
     )
-    return [Facts(facts), claims_table(batch_claims(batch), _RULE), Text(baseline)]
+    collapsed = collapse(batch.by_threshold(batch.plan.learners[0])[batch.usual].confusion[:, -1, WHOLE])
+    return [Facts(facts), *collapsed, claims_table(batch_claims(batch), _RULE), Text(baseline)]
 
 
 def _learner(batch: Batch, learner: Learner) -> list[Block]:

@@ -90,7 +90,13 @@ def retweets(batch: Batch) -> list[Table]:
     )
     return [
         _by_threshold(batch, 6, "Accuracy without and with retweets", accuracy, "Averaged over the rounds."),
-        _by_threshold(batch, 7, "Positives per negative, without and with retweets", ratios, "Among the predictions."),
+        _by_threshold(
+            batch,
+            7,
+            "Positives per negative, without and with retweets",
+            ratios,
+            "Among predictions; – if none is negative.",
+        ),
     ]
 
 

@@ -14,12 +14,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
+from sentimill.pipeline.report.page import Text
 from sentimill.pipeline.report.tables import TEXT, Table
+from sentimill.pipeline.store import Array
 
 Ruling = Literal["holds", "does not hold", "cannot tell"]
 HOLDS: Ruling = "holds"
 FAILS: Ruling = "does not hold"
 UNSURE: Ruling = "cannot tell"
+NEGLIGIBLE = 0.0005  # a difference that prints as 0.0 points decides nothing, however steady it is
+ONE_SIDED = 0.99
 CLAIMS = "claims"  # the name of their table
 
 
@@ -41,10 +45,10 @@ class Spread:
 
     def within(self, low: float, high: float) -> Ruling:
         """It holds if the whole interval lies between the two, and does not if none of it does."""
-        if low < self.mean - self.margin and self.mean + self.margin < high:
+        least, most = (self.mean + side * max(self.margin, NEGLIGIBLE) for side in (-1, 1))
+        if low < least and most < high:
             return HOLDS
-        outside = self.mean + self.margin < low or high < self.mean - self.margin
-        return FAILS if outside else UNSURE
+        return FAILS if most < low or high < least else UNSURE
 
     def above(self, bound: float = 0.0) -> Ruling:
         return self.within(bound, math.inf)
@@ -56,7 +60,7 @@ class Spread:
         """A difference of two fractions, in percentage points."""
         if math.isnan(self.mean):
             return "no figure"
-        return f"{100 * self.mean:+.1f}" + (f" ± {100 * self.margin:.1f}" if math.isfinite(self.margin) else " (once)")
+        return f"{100 * self.mean:+z.1f}" + (f" ± {100 * self.margin:.1f}" if math.isfinite(self.margin) else " (once)")
 
 
 def all_of(*rulings: Ruling) -> Ruling:
@@ -76,3 +80,17 @@ def claims_table(claims: Sequence[Claim], caption: str = "") -> Table:
     columns = dict.fromkeys(("No.", "Claim", "Verdict", "Evidence"), TEXT)
     rows = [[str(claim.number), claim.text, claim.ruling, claim.evidence] for claim in claims]
     return Table(CLAIMS, "The paper's claims on this corpus", columns, rows, caption=caption)
+
+
+def collapse(confusion: Array) -> list[Text]:
+    """A warning if the studied models hardly tell the classes apart."""
+    predicted = confusion.reshape(-1, confusion.shape[-1]).sum(axis=0)
+    if predicted.max() <= ONE_SIDED * predicted.sum():
+        return []
+    warning = (
+        f"The studied recipe has collapsed: {predicted.max() / predicted.sum():.1%} of its answers are one class, so "
+        "its accuracy is that class's share and most differences vanish. Add-one smoothing over millions of buckets "
+        "does this when one class has few seeds. To study a recipe that learns here, set learning.smoothing=corpus "
+        "and learning.priors=equal."
+    )
+    return [Text(warning, "warning")]

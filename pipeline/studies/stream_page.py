@@ -12,7 +12,7 @@ from sentimill.pipeline.seeds.classes import CLASSES
 from sentimill.pipeline.settings import Method
 from sentimill.pipeline.stream.course import Followed
 from sentimill.pipeline.stream.settings import History
-from sentimill.pipeline.studies.claims import Spread, claims_table
+from sentimill.pipeline.studies.claims import Spread, claims_table, collapse
 from sentimill.pipeline.studies.published import PAPER
 from sentimill.pipeline.studies.stream import Streams, Variant, history_name
 from sentimill.pipeline.studies.stream_claims import stream_claims
@@ -34,7 +34,14 @@ def stream_page(streams: Streams | str, warnings: Sequence[str]) -> Page:
     else:
         histories = list(dict.fromkeys(streams.plan.histories))
         chapters = [
-            Chapter("", [_facts(streams), *answer]),
+            Chapter(
+                "",
+                [
+                    _facts(streams),
+                    *collapse(np.array(list(map(streams.confusion, streams.followed.values())))),
+                    *answer,
+                ],
+            ),
             Chapter("Recipes", [_scores(streams)]),
             Chapter("Accuracy", [_accuracy(streams, history) for history in histories]),
             Chapter("Sizes", [_sizes(streams, history) for history in histories]),
