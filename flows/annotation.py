@@ -7,13 +7,12 @@ import pyarrow.parquet as pq
 from sentimill.flows import folder
 from sentimill.flows.corpus import prepare, text_settings
 from sentimill.flows.fitting import fit
-from sentimill.flows.given import read_given
+from sentimill.flows.given import one_source, read_given
 from sentimill.flows.job import Inputs, Location, Options, open_job, settings_from
 from sentimill.flows.reporting import write_report
 from sentimill.flows.run import Run, load
 from sentimill.flows.writing import write_labels
 from sentimill.pipeline import store
-from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.read.posts import Wanted
 
 DEMO_POSTS = 60_000
@@ -35,8 +34,7 @@ def annotate(
 
     `labels` is a file or DataFrame with label and text, or label and id. `label_column` names a column of `inputs`.
     """
-    if labels is not None and label_column is not None:
-        raise InputError("Give --labels or --label-column, not both.")
+    one_source(labels, label_column)
     settings = settings_from(options, learning_flags(method, threshold, rounds, neutral))
     text = text_settings(settings)
     with open_job("annotate", inputs, out, settings, options, [labels]) as job:

@@ -31,6 +31,11 @@ class Labelled:
     matches: str  # the URL of a table of the labelled posts that may be a random sample
 
 
+def one_source(file: Inputs | None, column: str | None) -> None:
+    if file is not None and column is not None:
+        raise InputError("Give --labels or --label-column, not both.")
+
+
 def read_given(
     job: Job, corpus: Corpus, file: Inputs | None, column: str | None, keep: tuple[str, ...] = ()
 ) -> Labelled | None:

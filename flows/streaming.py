@@ -9,7 +9,7 @@ from msgspec import structs
 from sentimill.flows import folder
 from sentimill.flows.annotation import learning_flags
 from sentimill.flows.corpus import prepare, text_settings
-from sentimill.flows.given import read_given
+from sentimill.flows.given import one_source, read_given
 from sentimill.flows.job import Inputs, Job, Location, Options, open_job, settings_from
 from sentimill.flows.month_labels import gather
 from sentimill.flows.monthly import follow
@@ -44,8 +44,7 @@ def stream(
     `history` is "none", "all", or a window's length in months (3 by default).
     `evaluation` is "prequential" or "holdout".
     """
-    if labels is not None and label_column is not None:
-        raise InputError("Give --labels or --label-column, not both.")
+    one_source(labels, label_column)
     if isinstance(history, str) and history not in ("none", "all"):
         if not history.isdecimal():
             raise InputError(f"--history {history} is not understood. Give none, all, or a number of months.")

@@ -12,7 +12,7 @@ import msgspec
 from msgspec import structs
 
 from sentimill.flows.corpus import Corpus, prepare, text_settings
-from sentimill.flows.given import read_given
+from sentimill.flows.given import one_source, read_given
 from sentimill.flows.job import Inputs, Job, Location, Options, open_job
 from sentimill.flows.settings import Config, Settings, changed, load_settings, read_config, validate
 from sentimill.pipeline import store
@@ -95,8 +95,7 @@ def study(
 
     Settings whose names start with `study.` change the study's own plan.
     """
-    if labels is not None and label_column is not None:
-        raise InputError("Give --labels or --label-column, not both.")
+    one_source(labels, label_column)
     tree = read_config(name)
     if not isinstance(tree.get("kind"), str) or tree["kind"] not in KINDS:
         raise InputError(f"{name} is not a study. Give one of {', '.join(KINDS)}, or a YAML file with one as its kind.")

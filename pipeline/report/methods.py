@@ -42,6 +42,28 @@ def _posts(report: Report) -> Iterator[str]:
 
 def _learning(report: Report) -> Iterator[str]:
     learning = msgspec.convert(report.settings.get("learning", {}), LearningSettings)
+    yield from _months(report, learning) if report.stream else _rounds(report, learning)
+    if learning.smoothing == "corpus":
+        yield "Word weights were smoothed toward corpus frequencies and a sentiment lexicon."
+    if report.method:
+        yield report.method
+    if learning.head and not report.transfer:
+        head = "A logistic regression on our labels" if report.given else "A linear model with fixed weights"
+        yield f"{head} combined its log-odds with each post's lexicon score, emoticons and emoji."
+
+
+def _months(report: Report, learning: LearningSettings) -> Iterator[str]:
+    seeds = sum(sum(month.seeds.values()) for month in report.months)
+    sources = [f"{seeds:,} seed posts"] * bool(seeds)
+    sources += [f"{sum(report.given.used.values()):,} labels of our own"] if report.given else []
+    method = "the better of self-learning and co-training" if learning.method == "best" else learning.method
+    yield (
+        f"Models based on Multinomial Naive Bayes were trained on {' and '.join(sources)}, then on unlabelled posts by "
+        f"{method}, with a confidence threshold of {learning.threshold:g} (after Iosifidis and Ntoutsi, 2017)."
+    )
+
+
+def _rounds(report: Report, learning: LearningSettings) -> Iterator[str]:
     agreement = msgspec.convert(report.settings.get("seeds", {}), SeedSettings).agreement
     final, sources = report.learning, []
     if seeds := sum(sum(month.seeds.values()) for month in report.months) - final.lexicon_seeds:
@@ -66,13 +88,6 @@ def _learning(report: Report) -> Iterator[str]:
             if final.round
             else "Learning from unlabelled posts did no better on held-out labels, and was not used."
         )
-    if learning.smoothing == "corpus":
-        yield "Word weights were smoothed toward corpus frequencies and a sentiment lexicon."
-    if report.method:
-        yield report.method
-    if learning.head and not report.transfer:
-        head = "A logistic regression on our labels" if report.given else "A linear model with fixed weights"
-        yield f"{head} combined its log-odds with each post's lexicon score, emoticons and emoji."
 
 
 def _scores(report: Report) -> Iterator[str]:

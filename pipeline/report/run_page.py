@@ -13,7 +13,7 @@ from sentimill.pipeline.report.verdict import verdict
 
 _GENERATED = "These posts are generated, with planted sentiment. The scores say nothing about real ones."
 _NEXT = """sentimill sample RUN -n 500 --to sample.xlsx    # then fill in its label column
-sentimill annotate INPUT... --labels sample.xlsx --out RUN"""
+sentimill {flow} INPUT... --labels sample.xlsx --out RUN"""
 
 
 def render(report: Report, more: Sequence[Chapter] = ()) -> str:
@@ -44,5 +44,6 @@ def _answer(report: Report) -> list[Block]:
     if report.shares:
         blocks += share_blocks(report.shares)
         if report.shares.overall.basis == "uncorrected":
-            blocks += [Text("To check the labels and correct the shares:"), Text(_NEXT, "command")]
+            commands = _NEXT.format(flow="stream" if report.stream else "annotate")
+            blocks += [Text("To check the labels and correct the shares:"), Text(commands, "command")]
     return blocks + [Text(warning, "warning") for warning in report.warnings]
