@@ -2,9 +2,13 @@
 
 import json
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 from sentimill.flows.reading import plan_splits, total_tally
+from sentimill.pipeline.read import delimited
+from sentimill.pipeline.read import json_lines as json_lines_module
 from sentimill.pipeline.read.posts import Posts, Wanted, join
 from sentimill.pipeline.read.settings import ReadSettings
 from sentimill.pipeline.read.splits import read_split
@@ -20,9 +24,18 @@ def read(inputs, wanted=None, **settings):
     return Posts(join(parts, wanted).table, total_tally([part.tally for part in parts], settings))
 
 
+@contextmanager
+def through_arrow():
+    """However small the pieces are."""
+    with mock.patch.object(delimited, "ARROW_BYTES", 0), mock.patch.object(json_lines_module, "ARROW_BYTES", 0):
+        yield
+
+
 def read_at_any_size(inputs, wanted=None, **settings):
-    """Also checks that tiny splits give the same posts, line numbers and damage."""
-    posts, in_bits = read(inputs, wanted, **settings), read(inputs, wanted, split_bytes=64, **settings)
+    """Also checks that tiny splits, and Arrow's readers, give the same posts, line numbers and damage."""
+    posts = read(inputs, wanted, **settings)
+    with through_arrow():
+        in_bits = read(inputs, wanted, split_bytes=64, **settings)
     assert rows(in_bits.table) == rows(posts.table)
     assert in_bits.tally == posts.tally
     return posts

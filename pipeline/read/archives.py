@@ -70,7 +70,9 @@ def _zipped(name: str, archive: zipfile.ZipFile, info: zipfile.ZipInfo, allowanc
 
 
 def _stored_span(file: IO[bytes], info: zipfile.ZipInfo) -> tuple[int, int] | None:
-    if info.compress_type != zipfile.ZIP_STORED or info.flag_bits & 1 or info.header_offset < 0:
+    """Only for compressed files, which have checksums of their own."""
+    packed = info.filename.endswith((".gz", ".bz2", ".xz"))
+    if not packed or info.compress_type != zipfile.ZIP_STORED or info.flag_bits & 1:
         return None
     file.seek(info.header_offset)
     *_, name_size, extra_size = _ZIP_HEADER.unpack(file.read(_ZIP_HEADER.size).ljust(_ZIP_HEADER.size))

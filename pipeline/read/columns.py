@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import cast
 
 from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.read.posts import Wanted
@@ -55,6 +56,7 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
+@lru_cache(64)
 def role_names(role: str, request: Request) -> set[str]:
     """Every plain name that marks a column as having this role."""
     own = (name for source in SOURCES for name in getattr(source, role, ()))
@@ -63,17 +65,23 @@ def role_names(role: str, request: Request) -> set[str]:
 
 def bind(file: str, names: Sequence[str], sample: Sample, request: Request, *, growing: bool = False) -> Columns:
     """Give columns their roles. If `growing`, later records may have fields that the first ones lack."""
+    sample = cache(sample)
     index = {plain(name): name for name in reversed(names) if plain(name)} | {name: name for name in names}
 
     def find(candidates: Iterable[str]) -> list[Field]:
-        fields = [tuple(index.get(part) or index.get(plain(part), "") for part in _parts(c, index)) for c in candidates]
-        return [field for field in fields if all(field)]
+        fields = ((index[one],) if one in index else tuple(map(index.get, _parts(one))) for one in candidates)
+        return [cast(Field, field) for field in fields if all(field)]
 
     def suits(role: str, field: Field) -> bool:
-        if role not in ("text", "time") or (role == "text" and plain(field[0]) == "text"):
+        """`comments` may be a count, `content` an object, and `time` a duration."""
+        name = field[0]
+        if role == "time":
+            return not sample(name) or any(map(looks_like_date, sample(name)))
+        if role != "text":
             return True
-        values = sample(field[0])  # `comments` may be a count, and `time` a duration
-        return not values or any(looks_like_date(v) if role == "time" else not _NUMBER.fullmatch(v) for v in values)
+        if plain(name) != "text" and sample(name):
+            return not all(map(_NUMBER.fullmatch, sample(name)))
+        return not any(other.startswith(f"{name}.") for other in names) or bool(sample(name))
 
     def choose(role: str) -> list[Field]:
         named = _named(role, request)
@@ -87,6 +95,8 @@ def bind(file: str, names: Sequence[str], sample: Sample, request: Request, *, g
         known = [field for field in find(own) if suits(role, field)]
         usual = [] if known else [field for field in find(SYNONYMS[role]) if suits(role, field)]
         usual = usual[: 1 + sum(len(field) > 1 for field in usual)]  # a joined time may fall back on its date
+        if role == "time" and not known + usual:
+            usual = _sole_time(names, sample)
         if not growing:
             return known + usual
         later = [next(iter(find([name])), tuple(name.split("+"))) for name in own]
@@ -109,8 +119,20 @@ def bind(file: str, names: Sequence[str], sample: Sample, request: Request, *, g
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 
 
-def _parts(candidate: str, index: dict[str, str]) -> list[str]:
-    return [candidate] if candidate in index else candidate.split("+")
+def _sole_time(names: Sequence[str], sample: Sample) -> list[Field]:
+    """A column that is called much like a time and holds dates, if there is just one."""
+    likely = [name for name in names if _TIME_NAME.search(name) and not _OTHER_TIME.search(name)]
+    dated: list[Field] = [(name,) for name in likely if sample(name) and all(map(looks_like_date, sample(name)))]
+    return dated if len(dated) == 1 else []
+
+
+_TIME_NAME = re.compile(r"(?i)(?<![a-z])(dat[ae]|time|creat|publi|posted|sent\b|when|zeit)|(date|time|stamp|[_ ]at)$")
+_OTHER_TIME = re.compile(r"(?i)\.|user|author|account|join|birth|edit|updat|modif|scrap|collect|retriev|quot|repl|\bid")
+
+
+@lru_cache(4096)
+def _parts(candidate: str) -> Names:
+    return tuple(map(plain, candidate.split("+")))
 
 
 def _named(role: str, request: Request) -> str | None:

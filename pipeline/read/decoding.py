@@ -65,6 +65,8 @@ class Decoder:
             yield text
 
     def _detect(self, block: bytes) -> str:
+        if b"\0" not in block[:1024] and is_utf8(block):
+            return "utf-8"
         import chardet
 
         lines = (line for line in block.split(b"\n") if not line.isascii())

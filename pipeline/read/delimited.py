@@ -14,7 +14,7 @@ from sentimill.pipeline.read.columns import Columns, Request, bind, plain
 from sentimill.pipeline.read.decoding import checked
 from sentimill.pipeline.read.dialects import Dialect, Record, record_ends
 from sentimill.pipeline.read.headers import Header, Row, filled_width, is_blank
-from sentimill.pipeline.read.pieces import Piece
+from sentimill.pipeline.read.pieces import ARROW_BYTES, Piece
 from sentimill.pipeline.read.rows import Rows
 from sentimill.pipeline.read.tally import CUT_OFF
 from sentimill.pipeline.read.values import strings
@@ -108,9 +108,8 @@ class DelimitedLayout:
 
     def parse(self, piece: Piece) -> Rows:
         data = checked(piece.data(), piece.file, piece.line)
-        return self._parse_regular(data, piece.line) or self.grid.rows(
-            piece.file, self.dialect.records(data, piece.line), self.dialect.delimiter
-        )
+        rows = self._parse_regular(data, piece.line) if len(data) >= ARROW_BYTES else None
+        return rows or self.grid.rows(piece.file, self.dialect.records(data, piece.line), self.dialect.delimiter)
 
     def _parse_regular(self, data: bytes, line: int) -> Rows | None:
         """None unless the result is certain to be what `Grid.rows` would give."""

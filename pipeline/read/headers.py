@@ -48,6 +48,8 @@ def find_header(rows: Sequence[Row], request: Request) -> Header | None:
         if len(roles) > 1 or (roles and titled and not any(map(looks_like_date, row))):
             below = [len(rows[later]) == len(row) for later in filled if later > number] or [True]
             candidates.append((len(roles), "text" in roles, sum(below) / len(below), -number))
+            if len(roles) > 1 and "text" in roles:
+                break  # a later header belongs to appended rows
     if candidates and (best := max(candidates))[:3] > (1, False, 0.5):
         return _written(rows, -best[3], best[:3])
     first = next(number for number in filled if len(rows[number]) == width)

@@ -35,10 +35,10 @@ def as_lines(name: str, blocks: Blocks, settings: ReadSettings) -> Blocks:
     )
     text, line, depth, ended, started = "", 1, 0, False, False
     while not ended:
-        goal = 2 * len(text)  # doubling keeps the search through one long record linear
-        while len(text) <= goal and not ended:
-            block = next(stream.blocks, b"")
-            text, ended = text + utf8.decode(block), not block
+        more = [next(stream.blocks, b"")]
+        while more[-1] and sum(map(len, more)) < len(text):  # doubling keeps the search through a long record linear
+            more.append(next(stream.blocks, b""))
+        text, ended = text + utf8.decode(b"".join(more)), not more[-1]
         at = 0 if started else re.match(_LEAD, text).end()  # type: ignore[union-attr]
         records, started = [], True
         while (at := _BETWEEN.match(text, at).end()) < len(text):  # type: ignore[union-attr]

@@ -20,7 +20,7 @@ from sentimill.pipeline.read import json_records
 from sentimill.pipeline.read.columns import Columns, NoPostsError, Request, bind, plain, role_names
 from sentimill.pipeline.read.decoding import checked
 from sentimill.pipeline.read.json_records import Record, Unwrapper
-from sentimill.pipeline.read.pieces import Piece
+from sentimill.pipeline.read.pieces import ARROW_BYTES, Piece
 from sentimill.pipeline.read.rows import Rows
 from sentimill.pipeline.read.tally import CUT_OFF
 from sentimill.pipeline.read.values import from_objects, spell
@@ -60,7 +60,8 @@ class JsonLayout:
 
     def parse(self, piece: Piece) -> Rows:
         data = checked(piece.data(), piece.file, piece.line)
-        return self._parse_flat(data, piece.line) or self._parse_records(data, piece.line)
+        rows = self._parse_flat(data, piece.line) if len(data) >= ARROW_BYTES else None
+        return rows or self._parse_records(data, piece.line)
 
     def _parse_flat(self, data: bytes, line: int) -> Rows | None:
         """None unless the result is certain to be what `_parse_records` would give."""
@@ -103,7 +104,7 @@ class JsonLayout:
                     found = [post for value in _loads(line) for post in unwrapper.posts(value)]
                 except ValueError:
                     damage.append((number, "not valid JSON" if line.endswith(b"\n") else CUT_OFF))
-                    continue
+                    found = [post for value in _after_restart(line) for post in unwrapper.posts(value)]
                 if not all(isinstance(post, dict) for post in found):
                     damage.append((number, "not a JSON object"))
                     continue
@@ -151,6 +152,17 @@ def _loads(line: bytes) -> list[Any]:
         else:
             values.append(value)
     return values
+
+
+def _after_restart(line: bytes) -> list[Any]:
+    """A collector that stopped in the middle of a record went on with the next one on the same line."""
+    opening, at = line[: line.find(b":") + 1], 0
+    for _ in range(20 if opening.startswith(b"{") and line.endswith(b"\n") else 0):
+        if (at := line.find(opening, at + 1)) < 0:
+            break
+        with suppress(ValueError):
+            return _loads(line[at:])
+    return []
 
 
 _GAP = re.compile(r"[\s,\ufeff\x1e\0]*")

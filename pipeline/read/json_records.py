@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from types import GenericAlias
 from typing import Any, TypedDict, cast
 
 from sentimill.pipeline.read.sources import ENVELOPES
@@ -145,7 +146,7 @@ def record_type(paths: Sequence[str], envelopes: Sequence[str]) -> Any:
     fields = _fields(paths) | dict.fromkeys(("id", "text"), Any)
     kind = _typed(fields)
     for _ in range(_LAYERS):
-        inner = dict.fromkeys(envelopes, kind | list[kind] | str | None)
+        inner = dict.fromkeys(envelopes, _one_or_many(kind) | str)
         outer = _fields(_ORIGINALS) | fields | inner | {"columns": None}  # a data frame is read whole
         kind = _typed(outer)
     return kind
@@ -153,6 +154,10 @@ def record_type(paths: Sequence[str], envelopes: Sequence[str]) -> Any:
 
 def _typed(fields: dict[str, Any]) -> Any:
     return cast(Any, TypedDict)("Fields", fields, total=False)
+
+
+def _one_or_many(kind: Any) -> Any:
+    return kind | GenericAlias(list, kind) | None
 
 
 def _fields(paths: Iterable[str]) -> dict[str, Any]:
@@ -168,6 +173,5 @@ def _fields(paths: Iterable[str]) -> dict[str, Any]:
             continue
         # In a list, the next step is an item's type.
         items = [*rests, "type", *(rest.partition(".")[2] for rest in rests if "." in rest)]
-        part = _typed(_fields(items))
-        fields[key] = part | list[part] | None
+        fields[key] = _one_or_many(_typed(_fields(items)))
     return fields

@@ -14,6 +14,7 @@ from sentimill.pipeline.read.rows import Rows
 from sentimill.pipeline.read.settings import MIB
 
 PIECE_BYTES = 4 * MIB  # small enough for the processor's cache, large enough to hide Python's share
+ARROW_BYTES = 2**14  # a smaller piece is parsed before one of Arrow's readers has started
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,9 @@ class Wanted:
         kept = {f"input_{name}": pa.string() for name in self.keep}
         return pa.schema(fixed | {"retweet": pa.bool_(), "label": pa.string()} | kept)
 
+    def nothing(self) -> pa.Table:
+        return pa.Table.from_batches([], self.schema)
+
 
 @dataclass(frozen=True)
 class Posts:
@@ -33,5 +36,7 @@ class Posts:
 
 
 def join(parts: Sequence[Posts], wanted: Wanted) -> Posts:
-    tables = [part.table for part in parts if len(part.table)] or [wanted.schema.empty_table()]
-    return Posts(pa.concat_tables(tables), merge([part.tally for part in parts]))
+    tables = [part.table for part in parts if len(part.table)] or [wanted.nothing()]
+    table = pa.concat_tables(tables)
+    tiny = len(table) < 1000 * len(tables)  # each chunk costs every later step a call
+    return Posts(table.combine_chunks() if tiny else table, merge([part.tally for part in parts]))

@@ -128,7 +128,7 @@ _ID = """id tweet_id status_id post_id comment_id message_id review_id text_id i
     twitter_id ids uri"""
 _TIME = """created_at tweet_created_at tweet_created created_utc created_at_utc created_time created_date
     creation_date creation_time date_created time_created create_time created created_on date_time
-    date+time+timezone date+time timestamp timestamp_utc date_utc datetime_utc tweet_date tweet_time
+    date+time+timezone date+time timestamp timestamp_utc date_utc datetime_utc tweet_at tweet_date tweet_time
     tweet_timestamp post_date post_time posted_at posted_time posted_on date_posted posted published_at
     published_date publish_date published review_date date time time_utc utc_time epoch unix_time ts day datum
     fecha"""

@@ -49,7 +49,7 @@ def read_pieces(split: Split) -> Iterator[Posts]:
 
 def _read(part: Part, request: Request) -> Iterator[Posts]:
     if isinstance(part, ReadTally):
-        yield Posts(request.wanted.schema.empty_table(), part)
+        yield Posts(request.wanted.nothing(), part)
     elif isinstance(part, Document):
         for inner in cut(part, request):
             yield from _read(inner, request)

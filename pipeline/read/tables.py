@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from typing import IO
 
 import numpy as np
@@ -70,7 +69,7 @@ def _sampler(table: pa.Table) -> Sample:
     def sample(name: str) -> list[str]:
         column = _one_array(table[name][:SAMPLE_ROWS])
         if pa.types.is_timestamp(column.type):
-            return []
+            column = column.cast(pa.timestamp(column.type.unit))  # a zone's name would be looked up
         return [value.decode(errors="replace") for value in as_strings(column).cast("binary").drop_null().to_pylist()]
 
     return sample
@@ -101,12 +100,9 @@ def parquet_pieces(name: str, file: IO[bytes], url: str | None, request: Request
     parquet = pq.ParquetFile(file, buffer_size=MIB, pre_buffer=False)
     empty = _flat(parquet.schema_arrow.empty_table())
 
-    @cache
     def sample(column: str) -> list[str]:
-        if pa.types.is_timestamp(empty[column].type) or not parquet.metadata.num_rows:
-            return []
-        batch = next(parquet.iter_batches(SAMPLE_ROWS, columns=[column], use_threads=False))
-        return list(_sampler(_flat(pa.table(batch)))(column))
+        batch = next(parquet.iter_batches(SAMPLE_ROWS, columns=[column], use_threads=False), None)
+        return list(_sampler(_flat(pa.table(batch)))(column)) if batch else []
 
     layout = TableLayout("Parquet", bind(name, empty.column_names, sample, request))
     needed, limit, line = layout.columns.needed, request.settings.split_bytes, 1

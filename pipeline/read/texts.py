@@ -20,7 +20,7 @@ from sentimill.pipeline.read.tally import ReadTally, cut_off
 SAMPLE_BYTES = 2**17
 BOM = b"\xef\xbb\xbf"
 # Its training file is UTF-8 with a few bytes of Latin-1.
-_SENTIMENT140 = re.compile(rb'"?[024]"?,"?\d+"?,"?\w{3} \w{3} \d\d [\d:]{8} \w+ \d{4}"?,')
+_SENTIMENT140 = re.compile(rb'(?:.{0,200}\n)?"?[024]"?,"?\d+"?,"?\w{3} \w{3} \d\d [\d:]{8} \w+ \d{4}"?,')
 _MARKUP = re.compile(rb"\s*<(!doctype|html|\?xml)", re.IGNORECASE)
 _JSON_NAME = re.compile(r"\.(js|jsonl?|ndjson)(\.\w+)?$", re.IGNORECASE)
 _TABLE_NAME = re.compile(r"\.(csv|tsv|tab|psv)(\.\w+)?$", re.IGNORECASE)

@@ -43,7 +43,7 @@ _FORMS = (
     r"(?P<year>0000)[-/](?P<month>00)",  # 2022-03
     rf"{_NAME},?[- ](?P<year>0000)",  # March 2022
 )
-_NUMBER = re.compile(r"0{1,19}(\.0*)?(e\+?00)?")
+_NUMBER = re.compile(r"0{1,19}(\.0*)?|0\.0{7,}e\+?00")  # not 1.64E+12, which a spreadsheet has rounded
 
 NUMBERS = ("year", "month", "day", "hour", "minute", "second", "part", "zone_hour", "zone_minute")
 

@@ -1,14 +1,12 @@
 import csv
 import io
-from unittest import mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from reading_aids import read, read_at_any_size, rows, saved
+from reading_aids import read, read_at_any_size, rows, saved, through_arrow
 
 from sentimill.pipeline.errors import InputError
-from sentimill.pipeline.read.delimited import DelimitedLayout
 from sentimill.pipeline.read.posts import Wanted
 
 TWO = [("1", None, "good, so good"), ("2", None, "bad day")]
@@ -149,6 +147,6 @@ def test_whatever_the_csv_module_writes_is_read_back(tmp_path, texts, delimiter,
 )
 def test_arrow_and_the_csv_module_agree(tmp_path, bits):
     path = saved(tmp_path, "a.csv", "id,text\n0,first\n" + "".join(bits))
-    fast = read(path, max_unreadable=1)
-    with mock.patch.object(DelimitedLayout, "_parse_regular", return_value=None):
-        assert read(path, max_unreadable=1) == fast
+    careful = read(path, max_unreadable=1)
+    with through_arrow():
+        assert read(path, max_unreadable=1) == careful

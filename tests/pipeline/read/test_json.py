@@ -127,13 +127,20 @@ def test_fields_that_first_appear_late(tmp_path):
 
 
 def test_a_nested_text_can_be_named(tmp_path):
-    path = saved(tmp_path, "a.jsonl", json_lines({"id": 1, "note": {"words": "one two three"}}))
-    assert rows(read(path, text_column="note.words").table) == [("1", None, "one two three")]
+    path = saved(tmp_path, "a.jsonl", json_lines({"id": 1, "content": {"words": "one two three"}}))
+    with pytest.raises(InputError, match=r"--text-column 'content\.words'"):
+        read(path)
+    assert rows(read(path, text_column="content.words").table) == [("1", None, "one two three")]
 
 
 def test_posts_without_ids_in_one_line_get_different_ones(tmp_path):
     path = saved(tmp_path, "a.jsonl", json_lines({"data": [{"text": "a"}, {"text": "b"}]}, {"text": "c"}))
     assert read_at_any_size(path).table["id"].to_pylist() == ["a.jsonl:1", "a.jsonl:1.2", "a.jsonl:2"]
+
+
+def test_a_record_glued_to_a_half_written_one_is_kept(tmp_path):
+    posts = read_at_any_size(saved(tmp_path, "a.jsonl", json_lines(ONE) + '{"id": "9", "te' + json_lines(TWO)))
+    assert (posts.table["text"].to_pylist(), posts.tally.unreadable) == (["one", "two"], 1)
 
 
 def test_a_list_of_texts(tmp_path):

@@ -38,7 +38,7 @@ def test_forms_may_mix_in_one_column():
 
 
 @pytest.mark.parametrize(
-    "written", ["2022-02-30", "2022-13-01", "2022-03-25 14:61", "2022-03-25 14:30 IST", "yesterday", "12", "0001-01-01"]
+    "written", ["2022-02-30", "2022-13-01", "2022-03-25 14:61", "2022-03-25 14:30 IST", "1.64E+12", "12", "0001-01-01"]
 )
 def test_what_is_no_time_is_not_guessed(written):
     assert parsed([written]) == [None]
@@ -97,6 +97,11 @@ def test_a_few_bad_times_are_a_warning_and_many_a_refusal(tmp_path, caplog):
 def test_a_date_and_a_time_in_two_columns(tmp_path):
     path = saved(tmp_path, "a.csv", "Date,Time,Text\n25/03/2022,14:30,one\n26/03/2022,,two\n")
     assert [row[1] for row in rows(read(path).table)] == ["2022-03-25T14:30:00Z", "2022-03-26T00:00:00Z"]
+
+
+def test_a_time_column_of_an_unusual_name(tmp_path):
+    path = saved(tmp_path, "a.csv", "user_created,Mention Date,text\n2010-01-01,2022-03-25,one\n")
+    assert rows(read(path).table)[0][1] == "2022-03-25T00:00:00Z"
 
 
 def test_too_many_months(tmp_path):
