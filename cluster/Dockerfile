@@ -1,5 +1,7 @@
 # From the repository's root:  docker build -f cluster/Dockerfile -t REGISTRY/sentimill:VERSION .
-FROM python:3.11.7-slim-bookworm
+# A client outside the cluster must have the same minor version of Python.
+ARG PYTHON=3.11
+FROM python:${PYTHON}-slim-bookworm
 
 # Numba keys its cache on the CPU's name, so a fixed one lets any node use the kernels compiled below.
 ENV NUMBA_CPU_NAME=generic \
@@ -23,6 +25,9 @@ RUN pip install --no-cache-dir "/source[${EXTRAS}]" \
 
 USER 10001:10001
 WORKDIR /home/sentimill
-RUN sentimill demo --out /tmp/demo && rm -r /tmp/demo
+RUN sentimill demo --out /tmp/warm/demo \
+    && sentimill demo --out /tmp/warm/demo --config paper \
+    && sentimill annotate /tmp/warm/demo/.work/demo/posts.parquet --out /tmp/warm/given --label-column truth \
+    && rm -r /tmp/warm
 
 CMD ["sentimill", "--help"]

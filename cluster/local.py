@@ -5,6 +5,7 @@ import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from tempfile import TemporaryDirectory
 
 import dask
 from dask.system import CPU_COUNT
@@ -56,6 +57,7 @@ def local_client(
         if threaded:
             cancel_head_start()
         else:
+            scratch = stack.enter_context(TemporaryDirectory(prefix="sentimill-", ignore_cleanup_errors=True))
             launcher = take_launcher(preload)
             stack.callback(launcher.stop)
         stack.enter_context(dask.config.set(config))
@@ -63,11 +65,7 @@ def local_client(
         arrivals = _Arrivals(count)
         cluster = stack.enter_context(_cluster(count if threaded else 0, port, settings.dashboard_port, arrivals))
         if not threaded:
-            options = {"host": LOOPBACK, "nthreads": 1, "memory_limit": MEMORY_LIMIT // count}
-            options |= {"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"}
-            launcher.start(
-                {"scheduler": cluster.scheduler_address, "workers": count, "options": options, "config": config}
-            )
+            launcher.start(_order(cluster.scheduler_address, count, config, scratch))
         client = stack.enter_context(Client(cluster, set_as_default=False))
         assert client.scheduler_comm is not None
         client.scheduler_comm.interval = BATCH_SECONDS
@@ -82,6 +80,13 @@ def local_client(
             for worker in cluster.workers.values():  # threads cannot be killed, so stop waiting for them
                 cluster.sync(worker.close, timeout=1)
             raise
+
+
+def _order(scheduler: str, workers: int, config: dict[str, object], scratch: str) -> dict[str, object]:
+    """What the supervisor needs to start the workers."""
+    options = {"host": LOOPBACK, "nthreads": 1, "memory_limit": MEMORY_LIMIT // workers}
+    options |= {"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"}
+    return {"scheduler": scheduler, "workers": workers, "options": options, "config": config, "scratch": scratch}
 
 
 def _config(settings: ClusterSettings) -> dict[str, object]:

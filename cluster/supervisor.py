@@ -12,8 +12,8 @@ import logging
 import multiprocessing
 import multiprocessing.connection
 import os
+import shutil
 import sys
-import tempfile
 import threading
 from multiprocessing.process import BaseProcess
 from typing import Any
@@ -29,16 +29,17 @@ def main(preload: list[str]) -> None:
     gc.freeze()  # what was imported is never garbage, and pages that no collection touches stay shared
     gc.enable()
     if line := sys.stdin.readline().strip():
-        with tempfile.TemporaryDirectory(prefix="sentimill-", ignore_cleanup_errors=True) as scratch:
-            supervise(json.loads(line), scratch)
+        order = json.loads(line)
+        supervise(order)
+        shutil.rmtree(order["scratch"], ignore_errors=True)  # a killed client cannot
     os._exit(0)  # unloading the libraries would take longer than the rest of the shut-down
 
 
-def supervise(order: dict[str, Any], scratch: str) -> None:
+def supervise(order: dict[str, Any]) -> None:
     context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 
     def start() -> BaseProcess:
-        worker = context.Process(target=work, args=(order, scratch))
+        worker = context.Process(target=work, args=(order,))
         worker.start()
         return worker
 
@@ -67,13 +68,13 @@ def _closing_of_stdin() -> Any:
     return closed
 
 
-def work(order: dict[str, Any], scratch: str) -> None:
+def work(order: dict[str, Any]) -> None:
     import dask
     from distributed import Worker
 
     async def serve() -> None:
         try:
-            worker = await Worker(order["scheduler"], local_directory=scratch, **order["options"])
+            worker = await Worker(order["scheduler"], local_directory=order["scratch"], **order["options"])
         except Exception as error:
             print(f"A worker could not start: {error.__cause__ or error}", file=sys.stderr)
             os._exit(CANNOT_START)

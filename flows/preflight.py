@@ -3,7 +3,6 @@
 import asyncio
 import uuid
 from collections.abc import Callable, Mapping
-from importlib.metadata import version
 from typing import Any
 
 from distributed import Client
@@ -36,24 +35,21 @@ def preflight(client: Client, inputs: Mapping[str, int], work: str) -> None:
 
 
 def _check_versions(client: Client) -> None:
-    # Nested, so that it is sent by value: the other side may not have this module.
-    def installed() -> str:
-        from importlib import metadata
-
-        try:
-            return f"sentimill {metadata.version('sentimill')}"
-        except metadata.PackageNotFoundError:
-            return "no sentimill"
-
-    ours = version("sentimill")
-    found = {f"The worker at {worker}": answer for worker, answer in _ask_workers(client, installed).items()}
-    found["The scheduler"] = client.run_on_scheduler(installed)  # it unpacks our tasks
-    for who, theirs in found.items():
-        if theirs != f"sentimill {ours}":
+    found: Any = client.get_versions(packages=["sentimill"])
+    others = {f"The worker at {worker}": versions for worker, versions in found["workers"].items()}
+    others["The scheduler"] = found["scheduler"]  # it unpacks our tasks
+    ours = _software(found["client"])
+    for who, versions in others.items():
+        if (theirs := _software(versions)) != ours:
             raise ClusterError(
-                f"{who} has {theirs}, and this client has sentimill {ours}. Install the same version on the scheduler "
-                "and every worker, or use the image built from this version, and restart them."
+                f"{who} has {theirs}, and this client has {ours}. Install the same on the scheduler and every worker, "
+                "or build their image from this version, and restart them."
             )
+
+
+def _software(versions: Mapping[str, Any]) -> str:
+    ours, python = versions["packages"]["sentimill"], versions["packages"]["python"].split(".")
+    return f"{f'sentimill {ours}' if ours else 'no sentimill'} on Python {python[0]}.{python[1]}"
 
 
 def _ask_workers(client: Client, question: Callable[..., Any], *args: object) -> dict[str, Any]:

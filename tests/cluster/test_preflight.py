@@ -1,9 +1,6 @@
-from importlib import metadata
-
 import pytest
 
 from sentimill.cluster.errors import ClusterError
-from sentimill.flows import preflight as module
 from sentimill.flows.preflight import preflight
 
 
@@ -24,14 +21,16 @@ def test_another_file_at_the_same_path_is_noticed(client, tmp_path):
         preflight(client, {str(tmp_path / "posts"): 4}, str(tmp_path))
 
 
-def test_another_version_is_named(client, tmp_path, monkeypatch):
-    monkeypatch.setattr(module, "version", lambda name: "9.9")
-    with pytest.raises(ClusterError, match=rf"has sentimill {metadata.version('sentimill')}, .* has sentimill 9\.9"):
-        preflight(client, {}, str(tmp_path))
-
-
-def test_a_worker_without_sentimill_is_named(client, tmp_path, monkeypatch):
-    real = metadata.version
-    monkeypatch.setattr(metadata, "version", lambda name: real("no-such-package"))
-    with pytest.raises(ClusterError, match="has no sentimill"):
+@pytest.mark.parametrize(
+    ("packages", "message"),
+    [({"sentimill": "9.9"}, "sentimill 9.9"), ({"sentimill": None}, "no sentimill"), ({"python": "3.99.0"}, "3.99")],
+)
+def test_a_worker_with_other_software_is_named(packages, message, client, tmp_path, monkeypatch):
+    (worker,) = client.cluster.workers.values()
+    versions = worker.versions(["sentimill"])
+    versions["packages"] |= packages
+    monkeypatch.setitem(worker.handlers, "versions", lambda packages=None: versions)
+    with pytest.raises(
+        ClusterError, match=f"worker at {worker.address} has .*{message}.*, and this client has sentimill"
+    ):
         preflight(client, {}, str(tmp_path))
