@@ -25,7 +25,8 @@ class Opinion(NamedTuple):
 
 
 # Beside a lexicon, labelled posts need only say what is plain. Without one they are all there is.
-GUIDED, UNGUIDED, TAUGHT = Opinion(3.5, 0.25, 1.0), Opinion(1.0, 0.1, 1.0), Opinion(2.0, 0.1, 0.6)
+GUIDED, UNGUIDED, TAUGHT = Opinion(3.5, 0.3, 1.0), Opinion(1.0, 0.1, 1.0), Opinion(2.0, 0.1, 0.6)
+LABELLED_WORTH = 2.0  # of a labelled post beside one from the pool
 LEXICON_TILT = 0.25  # in log pseudo-counts, for each point of valence
 
 
@@ -64,50 +65,71 @@ def smooth(course: Course, seeds: Counts | None, given: Counts | None, taught: C
 
 
 def _toward_corpus(course: Course, view: View, labelled: Array, taught: Array | None) -> Array:
-    """The pool is a second opinion beside the labelled posts. Were their counts merged, it would drown them."""
-    weights, none = np.zeros((*labelled.shape[:2], labelled.shape[2] - 1)), np.zeros(len(labelled))
-    opinion = UNGUIDED if course.views[0].valence is None else GUIDED
+    """The labelled posts give one opinion, and they and the pool together a second, so the pool cannot drown them."""
+    weights, none = np.zeros((*labelled.shape[:2], labelled.shape[2] - 1)), _fixed(np.zeros(len(labelled)))
+    valence = none if view.valence is None else _fixed(view.valence)
     tilts = LEXICON_TILT * (np.array(course.classes) - NEUTRAL)
-    _add_opinion(_fixed(labelled), _fixed(none if view.valence is None else view.valence), tilts, *opinion, weights)
+    first = UNGUIDED if course.views[0].valence is None else GUIDED
+    own, even = _fixed(labelled), _evening(_fixed(labelled))
+    _add_opinion(own, even, own, 0 * even, valence, tilts, *first, weights)
     if taught is not None:
-        _add_opinion(_fixed(taught), _fixed(none), tilts, *TAUGHT, weights)
+        pool = _fixed(taught)
+        _add_opinion(own, LABELLED_WORTH * even, pool, _evening(pool), none, tilts, *TAUGHT, weights)
     return weights
 
 
 def _fixed(array: Array) -> Array:
-    """Read-only, as when mapped from a file, so that the kernel is compiled once."""
+    """Read-only, as when mapped from a file, so that a kernel is compiled once."""
     view = np.ascontiguousarray(array).view()
     view.flags.writeable = False
     return view
 
 
 @njit(nogil=True, cache=True)
-def _add_opinion(
-    counts: Array, valence: Array, tilts: Array, pseudo_count: float, faint: float, weight: float, weights: Array
-) -> None:
-    """Scale each class down to the size of the smallest, so that a word seen in neither is no evidence."""
+def _evening(counts: Array) -> Array:
+    """[lane, class]: what scales each class down to the smallest, so that a word seen in neither is no evidence."""
     features, lanes, kinds = counts.shape
-    scales, logs = np.zeros((lanes, kinds)), np.empty(kinds)
+    totals = np.zeros((lanes, kinds), np.int64)
     for feature in range(features):
         for lane in range(lanes):
             for kind in range(kinds):
-                scales[lane, kind] += counts[feature, lane, kind]
+                totals[lane, kind] += counts[feature, lane, kind]
+    scales = np.empty((lanes, kinds))
     for lane in range(lanes):
-        least = scales[lane].min()
         for kind in range(kinds):
-            scales[lane, kind] = least / scales[lane, kind] if least else 0.0
-    negligible = pseudo_count * np.expm1(faint * kinds / (kinds - 1))
+            scales[lane, kind] = totals[lane].min() / max(totals[lane, kind], 1)
+    return scales
+
+
+@njit(nogil=True, cache=True)
+def _add_opinion(
+    counts: Array,
+    scales: Array,
+    more: Array,
+    more_scales: Array,
+    valence: Array,
+    tilts: Array,
+    pseudo_count: float,
+    faint: float,
+    weight: float,
+    weights: Array,
+) -> None:
+    features, lanes, kinds = counts.shape
+    seen, logs = np.empty(kinds), np.empty(kinds)
+    negligible = pseudo_count * np.expm1(faint * kinds / (kinds - 1))  # most bigrams end here, without a logarithm
     for feature in range(features):
         for lane in range(lanes):
             most = 0.0
             for kind in range(kinds):
-                most = max(most, counts[feature, lane, kind] * scales[lane, kind])
+                seen[kind] = counts[feature, lane, kind] * scales[lane, kind]
+                seen[kind] += more[feature, lane, kind] * more_scales[lane, kind]
+                most = max(most, seen[kind])
             if most <= negligible and not valence[feature]:
                 continue
             mean = 0.0
             for kind in range(kinds):
                 prior = pseudo_count * np.exp(tilts[kind] * valence[feature]) if valence[feature] else pseudo_count
-                logs[kind] = np.log(counts[feature, lane, kind] * scales[lane, kind] + prior)
+                logs[kind] = np.log(seen[kind] + prior)
                 mean += logs[kind] / kinds
             for kind in range(kinds):
                 lead = logs[kind] - mean
