@@ -89,7 +89,7 @@ def _fixed(array: Array) -> Array:
 def _evening(counts: Array) -> Array:
     """[lane, class]: what scales each class down to the smallest, so that a word seen in neither is no evidence."""
     features, lanes, kinds = counts.shape
-    totals = np.zeros((lanes, kinds), np.int64)
+    totals = np.zeros((lanes, kinds))
     for feature in range(features):
         for lane in range(lanes):
             for kind in range(kinds):
@@ -97,7 +97,7 @@ def _evening(counts: Array) -> Array:
     scales = np.empty((lanes, kinds))
     for lane in range(lanes):
         for kind in range(kinds):
-            scales[lane, kind] = totals[lane].min() / max(totals[lane, kind], 1)
+            scales[lane, kind] = totals[lane].min() / totals[lane, kind] if totals[lane, kind] else 0.0
     return scales
 
 

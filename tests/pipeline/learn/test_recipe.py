@@ -18,9 +18,10 @@ from sentimill.pipeline.seeds.classes import NEGATIVE, POSITIVE
 from sentimill.pipeline.settings import LearningSettings
 
 ALONE = LearningSettings(method="self-learning")
+ONE_ROUND = (Lane("self-learning", 0.9, 1),)
 
 
-def course(valence, lanes=(Lane("self-learning", 0.9, 1),)):
+def course(valence, lanes=ONE_ROUND):
     view = View("unigram", len(valence), len(valence), np.array(valence, float))
     return Course(lanes, (view,), (NEGATIVE, POSITIVE), ALONE)
 
