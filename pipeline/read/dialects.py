@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -176,7 +176,8 @@ def _sample(dialect: Dialect, head: bytes, final: bool) -> list[Record]:
 def _refine(dialect: Dialect, head: bytes, final: bool) -> Dialect:
     mark = re.escape(dialect.delimiter)
     lines = [line for line in head.decode(errors="replace").split("\n")[: None if final else -1] if line.strip()]
-    if dialect.delimiter == "\t" and len({line.count("\t") for line in lines[1:]}) == 1:
+    below_titles = dropwhile(lambda line: "\t" not in line and '"' not in line, lines)
+    if dialect.delimiter == "\t" and len({line.count("\t") for line in below_titles}) == 1:
         # Every line is a row. If a quote stands where no CSV writer leaves one, the cells were merely joined.
         cells = (cell for line in lines for cell in line.rstrip("\r").split("\t") if '"' in cell)
         if not all(re.fullmatch(r'\ufeff?"(?:[^"\\]|""|\\.?)*"', cell) for cell in cells):

@@ -52,6 +52,7 @@ def test_tables_as_people_save_them(tmp_path, kind):
         ("a.tsv", 'id\ttext\n1\t"never again\n2\tit is 27"\n', ['"never again', 'it is 27"']),
         ("a.tsv", 'id\ttext\n1\t"a ""b"""\n2\t"c\td"\n', ['a "b"', "c\td"]),
         ("a.csv", "id,text\n1,one\rtwo\n2,three\n", ["one\rtwo", "three"]),
+        ("a.tsv", '"one\nand two"\t1\nthree four\t0\n', ["one\nand two", "three four"]),
         ("a.csv", "id,text\n1,text\n2,id\n", ["text", "id"]),
         ("a.csv", 'text\none, two\n"three, four"\n""\n', ["one, two", "three, four", None]),
         (
