@@ -22,6 +22,7 @@ from sentimill.pipeline.text.scan import Scanner
 from sentimill.pipeline.words import scan_texts
 
 BATCH = 250_000
+MOST_CANDIDATES = 25_000  # of more, an evenly spaced sample is tagged
 
 
 def cpu_seconds(work: Callable[..., object], *arguments: object) -> float:
@@ -56,11 +57,13 @@ def tagging(texts: pa.ChunkedArray) -> None:
         scanner = Scanner(text)
         words, _ = scan_texts(posts, scanner, paper.posts)
         marked = candidates(words, scanner.marker_signs)
-        by_table = seed_sentiments(words, marked, paper.seeds)[marked != NONE]
+        rows = np.flatnonzero(marked != NONE)
+        rows = rows[:: 1 + len(rows) // MOST_CANDIDATES]
+        by_table = seed_sentiments(words, marked, paper.seeds)[rows]
         scanner, start = Scanner(replace(text, tagging="context")), time.thread_time()
-        words, _ = scan_texts([posts[at] for at in np.flatnonzero(marked != NONE)], scanner, paper.posts)
+        words, _ = scan_texts([posts[at] for at in rows], scanner, paper.posts)
         cost = 1e6 * (time.thread_time() - start) / len(words)
-        in_context = seed_sentiments(words, marked[marked != NONE], paper.seeds)
+        in_context = seed_sentiments(words, marked[rows], paper.seeds)
         sizes = (f"{np.sum(seeds != NONE):,} ({np.sum(seeds == NEGATIVE):,})" for seeds in (by_table, in_context))
         both = np.sum((by_table != NONE) & (in_context != NONE))
         print(f"| {name} | {len(words):,} | {' | '.join(sizes)} | {both:,} | {cost:.0f} |")

@@ -83,7 +83,8 @@ def test_on_made_up_posts(recipe, texts):
 @pytest.mark.parametrize(("recipe", "corpus"), [("default", "timelines"), ("paper", "sentiment140")])
 def test_on_50000_real_tweets(real_data, recipe, corpus):
     texts = pq.read_table(real_data / "corpora" / f"{corpus}.parquet", columns=["text"])["text"]
-    assert_equal(recipe, texts.take(np.linspace(0, len(texts) - 1, 25_000, dtype=int)).to_pylist())
+    for rows in np.linspace(0, len(texts) - 1, 25_000, dtype=int).reshape(25, -1):
+        assert_equal(recipe, texts[rows[0] : rows[-1] + 1].take(rows - rows[0]).to_pylist())
 
 
 def test_stems_equal_nltks_porter():
