@@ -1,5 +1,6 @@
 """Creating and deleting our resources, in the current context of the user's kubeconfig."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -15,6 +16,8 @@ try:
     from kr8s.objects import new_class
 except ImportError:
     raise ClusterError('This needs the kubernetes extra: run pip install ".[kubernetes]" in the source.') from None
+
+OPERATOR_SECONDS = 120
 
 # In the order of deletion: the policy outlives the Pods' owners.
 KINDS = {
@@ -59,17 +62,27 @@ def delete(name: str, namespace: str) -> list[str]:
 @contextmanager
 def kube_cluster(config: KubernetesConfig, **options: Any) -> Iterator[Any]:
     """A dask_kubernetes KubeCluster on our resources, which are deleted on leaving. `options` go to KubeCluster."""
-    from dask_kubernetes.operator import KubeCluster
+    from dask_kubernetes.operator.kubecluster.kubecluster import CreateMode, KubeCluster
 
-    policy, cluster, autoscaler = cluster_resources(config)
-    apply([policy])
+    # KubeCluster only connects. Creating, it would wait for the phase "Running", which the operator
+    # can overwrite with "Pending" for good.
+    apply(cluster_resources(config))
     try:
-        with KubeCluster(custom_cluster_spec=cluster, namespace=config.namespace, **options) as running:
-            with _explained():
-                _object(autoscaler["kind"], autoscaler).create()
-            yield running
+        _await_operator(config)
+        place = {"name": config.name, "namespace": config.namespace}
+        with KubeCluster(create_mode=CreateMode.CONNECT_ONLY, **place, **options) as cluster:
+            yield cluster
     finally:
         delete(config.name, config.namespace)
+
+
+def _await_operator(config: KubernetesConfig) -> None:
+    deadline = time.monotonic() + OPERATOR_SECONDS
+    with _explained():
+        while not any("phase" in found.raw.get("status", {}) for found in _existing(config.name, config.namespace)):
+            if time.monotonic() > deadline:
+                raise ClusterError("Nothing took up the DaskCluster: check that the Dask operator is running.")
+            time.sleep(0.5)
 
 
 def _object(kind: str, resource: Spec) -> Any:

@@ -54,7 +54,8 @@ def _container(name: str, command: list[str], size: Size, config: KubernetesConf
         "name": name,
         "image": config.image,
         "imagePullPolicy": "IfNotPresent",
-        "command": command,
+        "command": command[:2],
+        "args": command[2:],
         "env": [
             {"name": "POD_IP", "valueFrom": {"fieldRef": {"fieldPath": "status.podIP"}}},
             *({"name": name, "value": _literal(value)} for name, value in variables.items()),

@@ -49,7 +49,7 @@ def test_a_bad_config_is_explained(fields, message):
 
 def test_a_worker_s_settings_match_its_limits():
     (container,) = pods.worker_pod(CONFIG)["containers"]
-    options = dict(zip(container["command"], container["command"][1:], strict=False))
+    options = dict(zip(container["args"], container["args"][1:], strict=False))
     assert container["resources"]["limits"] == container["resources"]["requests"] == {"cpu": "2", "memory": "3Gi"}
     assert (options["--nthreads"], options["--memory-limit"]) == ("2", str(3 * 2**30))
 
@@ -67,7 +67,7 @@ def test_pods_run_as_the_image_s_user():
 
 @given(st.lists(st.lists(st.sampled_from(["$", "(", ")", "KEY", "$(KEY)", " ", ";"])).map("".join), min_size=1))
 def test_a_user_s_arguments_reach_the_runner_as_typed(arguments):
-    command = pods.runner_pod(CONFIG, arguments)["containers"][0]["command"]
+    command = pods.runner_pod(CONFIG, arguments)["containers"][0]["args"]
     assert [expand(part, {"KEY": "secret"}) for part in command[-len(arguments) :]] == arguments
 
 
@@ -104,4 +104,4 @@ def test_a_job_is_written_to_a_file(command, tmp_path):
     arguments = ["s3://bucket/posts", "--out", "s3://bucket/run", "--config", "paper"]
     assert command("cluster", "job", "--image", IMAGE, "--to", tmp_path / "job.yaml", "--", *arguments)[:2] == (0, "")
     _, job = yaml.safe_load_all((tmp_path / "job.yaml").read_text())
-    assert job["spec"]["job"]["spec"]["containers"][0]["command"][-5:] == arguments
+    assert job["spec"]["job"]["spec"]["containers"][0]["args"][-5:] == arguments

@@ -61,7 +61,7 @@ class Kubelet:
         name, ip = pod["metadata"]["name"], next(self._addresses)
         (container,) = pod["spec"]["containers"]
         env = self._environment(container, {"status.podIP": ip})
-        command = [expand(part, env) for part in container["command"] + container.get("args", [])]
+        command = [expand(part, env) for part in container["command"] + container["args"]]
         for service in self.plane.list("services"):
             if service["spec"]["selector"].items() <= pod["metadata"]["labels"].items():
                 draft = self.plane.folder / "record"
