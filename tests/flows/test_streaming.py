@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from sentimill.flows import InputError, annotate, evaluate, export, monthly, predict, stream
+from sentimill.flows import InputError, annotate, evaluate, export, monthly, predict, sample, stream
 from sentimill.flows.windows import Stream
 from sentimill.pipeline import hashing
 from sentimill.pipeline.generate import generate
@@ -186,6 +186,22 @@ def test_labels_of_other_texts_teach_every_month(frame, client, tmp_path):
     run = stream(posts, tmp_path / "run", history="none", labels=outside, client=client)
     assert run.labels().groupby("month").p_neutral.max().gt(0.5).all()
     assert "every month" in run.report["warnings"][0]
+
+
+@SLOW
+def test_a_sample_corrects_a_streams_shares_and_rows_for_later_posts_wait(streamed, frame, client, tmp_path):
+    sample(streamed, to=tmp_path / "sample.csv", n=200)
+    drawn = pd.read_csv(tmp_path / "sample.csv", dtype=str)
+    drawn["label"] = drawn.id.str.lstrip("'").map(frame.set_index("id").truth)
+    drawn.to_csv(tmp_path / "labelled.csv", index=False)
+    options = {"history": 2, "labels": tmp_path / "labelled.csv", "client": client}
+    early = rows(run := stream(save(frame[frame.month < "2024-03"], tmp_path / "in"), tmp_path / "run", **options))
+    assert any("name no post" in warning for warning in run.report["warnings"])
+    whole = stream(save(frame, tmp_path / "in"), tmp_path / "run", **options)
+    pd.testing.assert_frame_equal(rows(whole, "2024-01", "2024-02"), early)
+    shares = whole.report["shares"]
+    assert (shares["overall"]["basis"], shares["stratified"]) == ("corrected", True)
+    assert np.sum(whole.report["given"]["score"]["confusion"]) > 190
 
 
 def test_a_window_beats_all_history_under_drift(client, tmp_path):
