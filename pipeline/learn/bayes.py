@@ -113,8 +113,8 @@ def _add_one(counts: Array, more: Array | None, table: Array, alpha: float, buck
     rows, sums = counts.reshape(features, width), np.zeros(width, np.int64)
     others = rows if more is None else more.reshape(features, width)
     for feature in range(features):
-        for cell in range(width):
-            sums[cell] += rows[feature, cell] + (0 if more is None else others[feature, cell])
+        for at in range(width):
+            sums[at] += rows[feature, at] + (0 if more is None else others[feature, at])
     totals = np.log(sums + alpha * buckets)
     for feature in range(features):
         for kind in range(1, kinds):

@@ -207,7 +207,9 @@ def learn_in_memory(course: Course, partitions: Iterable[Examples], earlier: Lea
     any_seeds = not any_given or any((examples.role == SEED).any() for examples in everything)
     seeds = count_labelled(course, everything, SEED) if any_seeds else None
     given = count_labelled(course, everything, GIVEN) if any_given else None
-    seeds, before = (seeds + earlier.seeds, earlier.taught) if earlier else (seeds, None)
+    before = earlier.taught if earlier else None
+    if earlier:
+        seeds = seeds + earlier.seeds if seeds else earlier.seeds
     taught: Counts | None = None
     weights = smooth(course, seeds, given, before)
 
@@ -225,4 +227,4 @@ def learn_in_memory(course: Course, partitions: Iterable[Examples], earlier: Lea
 
     outcomes = run_rounds(play)
     taught = before + taught if before and taught else before or taught
-    return Learnt(weights, outcomes, [joined for _, joined in states], seeds, taught)
+    return Learnt(weights, outcomes, [joined for _, joined in states], seeds or Counts.zeros(course), taught)

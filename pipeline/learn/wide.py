@@ -28,7 +28,7 @@ def score(starts: Array, features: Array, values: Array | None, weights: Array) 
     odds = np.zeros((len(starts) - 1, weights.shape[1]))
     for post in range(len(odds)):
         for at in range(U64(starts[post]), U64(starts[post + 1])):
-            row = _row(features, at, flat, width)
+            row = _row(features, U64(at), flat, width)
             for column in range(width):
                 odds[post, column] += flat[row + column] if values is None else flat[row + column] * values[at]
     return odds
@@ -46,6 +46,6 @@ def count(starts: Array, features: Array, values: Array | None, classes: Array, 
                 ones[lane * kinds + kind] = classes[post, lane] == kind
         if taught:
             for at in range(U64(starts[post]), U64(starts[post + 1])):
-                row = _row(features, at, counts, width)
+                row = _row(features, U64(at), counts, width)
                 for column in range(width):
                     counts[row + column] += ones[column] if values is None else ones[column] * values[at]
