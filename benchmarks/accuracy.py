@@ -3,7 +3,7 @@
     python benchmarks/accuracy.py DATA [--draws 5] [--rows 1 2 3] [--development]
 
 DATA holds corpora/ and labelled/, as docs/accuracy.md describes. `--development` runs the same rows on data that
-shares no post with the tests. Use it for every choice, and the tests only to report.
+shares no row with the tests. Use it for every choice, and the tests only to report.
 """
 
 import argparse
