@@ -33,7 +33,6 @@ class Corpus:
     parts: tuple[Part, ...]
     text: TextSettings
     posts: PostSettings
-    words: int
     tally: ReadTally
     funnel: Funnel
     spellings: Counter[str]
@@ -87,7 +86,6 @@ def prepare(job: Job, inputs: Inputs, text: TextSettings, posts: PostSettings, w
         parts=_with_repeats(job, parts),
         text=text,
         posts=posts,
-        words=sum(summary.words for summary in summaries),
         tally=tally,
         funnel=reduce(add, (summary.funnel for summary in summaries)),
         spellings=sum((Counter(summary.spellings) for summary in summaries), Counter()),

@@ -2,32 +2,36 @@
 
 import numpy as np
 import pyarrow as pa
-from numba import njit
 
+from sentimill.pipeline.machine import U64, fixed, kernel, part
 from sentimill.pipeline.store import Array
 
 # Draws for different purposes must not be correlated.
 FOLD, PART, SEED_SHARE, POOL_SHARE, LABEL_SHARE, TEST_SHARE = range(1, 7)
 
 
-@njit(nogil=True, cache=True, inline="always")
+@part
 def mix(x: np.uint64) -> np.uint64:
     """SplitMix64's finaliser."""
-    x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return x ^ (x >> np.uint64(31))
+    x = (x ^ (x >> U64(30))) * U64(0xBF58476D1CE4E5B9)
+    x = (x ^ (x >> U64(27))) * U64(0x94D049BB133111EB)
+    return x ^ (x >> U64(31))
 
 
-@njit(nogil=True, cache=True)
 def hash_runs(starts: Array, values: Array) -> Array:
     """One hash for each run of `values`, such as a post's words or an id's bytes."""
     hashes = np.empty(len(starts) - 1, np.uint64)
-    for row in range(len(hashes)):
-        state = np.uint64(0x243F6A8885A308D3)
-        for value in values[starts[row] : starts[row + 1]]:
-            state = (state ^ (state >> np.uint64(29)) ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
-        hashes[row] = mix(state)
+    _hash_runs(fixed(starts), fixed(values), hashes)
     return hashes
+
+
+@kernel
+def _hash_runs(starts: Array, values: Array, hashes: Array) -> None:
+    for row in range(len(hashes)):
+        state = U64(0x243F6A8885A308D3)
+        for at in range(U64(starts[row]), U64(starts[row + 1])):
+            state = (state ^ (state >> U64(29)) ^ U64(values[at])) * U64(0x9E3779B97F4A7C15)
+        hashes[row] = mix(state)
 
 
 def hash_strings(strings: pa.ChunkedArray) -> Array:
@@ -44,22 +48,22 @@ def combine(*hashes: Array) -> Array:
     """One key from several hashes or numbers a row."""
     key = np.zeros(len(hashes[0]), np.uint64)
     for column in hashes:
-        key = (key ^ column.view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
-        key ^= key >> np.uint64(32)
+        key = (key ^ column.view(np.uint64)) * U64(0x9E3779B97F4A7C15)
+        key ^= key >> U64(32)
     return key
 
 
 def uniform(draw: Array, random_seed: int, purpose: int) -> Array:
     """A number in [0, 1) for each hash."""
-    return _uniform(np.array(draw), np.uint64(random_seed << 8 | purpose))
-
-
-@njit(nogil=True, cache=True)
-def _uniform(draw: Array, salt: np.uint64) -> Array:
     numbers = np.empty(len(draw))
-    for row in range(len(draw)):
-        numbers[row] = np.int64(mix(draw[row] ^ mix(salt)) >> np.uint64(11)) * 2.0**-53
+    _uniform(fixed(draw), U64(random_seed << 8 | purpose), numbers)
     return numbers
+
+
+@kernel
+def _uniform(draw: Array, salt: np.uint64, numbers: Array) -> None:
+    for row in range(len(draw)):
+        numbers[row] = np.int64(mix(draw[row] ^ mix(salt)) >> U64(11)) * 2.0**-53
 
 
 def find(table: Array, keys: Array) -> Array:
@@ -67,7 +71,7 @@ def find(table: Array, keys: Array) -> Array:
     places = np.full(len(keys), -1)
     if len(table):
         # Most keys are absent, and a bitmap says so much faster than a search.
-        shift = np.uint64(64 - min(len(table).bit_length() + 4, 26))
+        shift = U64(64 - min(len(table).bit_length() + 4, 26))
         present = np.zeros(1 << (64 - int(shift)), bool)
         present[table >> shift] = True
         likely = np.flatnonzero(present[keys >> shift])

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sentimill.pipeline import store
+from sentimill.pipeline.learn.bayes import likeliest
 from sentimill.pipeline.learn.lanes import ECHO, POOL
 from sentimill.pipeline.learn.rounds import Joined
 from sentimill.pipeline.model import Card, Judgement
@@ -69,9 +70,7 @@ def decide_labels(card: Card, judgement: Judgement, roles: Roles | None, joined:
     Any other post gets its prediction if that reaches the threshold.
     """
     none, judged = np.int8(NONE), judgement.skipped == KEPT
-    best, confidence = np.zeros(len(judged), np.int8), judgement.probabilities[:, 0]
-    for index, column in enumerate(judgement.probabilities.T[1:], 1):
-        best, confidence = np.where(column > confidence, np.int8(index), best), np.maximum(column, confidence)
+    best, confidence = likeliest(judgement.probabilities)
     prediction = np.where(judged, np.array(card.classes, np.int8)[best], none)
     label = np.where(confidence >= card.learning.threshold, prediction, none)
     number = np.full(len(label), min(card.round + 1, card.learning.rounds), np.int8)

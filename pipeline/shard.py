@@ -29,7 +29,6 @@ MOST_SPELLINGS = 200  # a column with more distinct values than this is not one 
 class Summary(msgspec.Struct, frozen=True):
     months: tuple[int, ...]
     starts: tuple[int, ...]  # each month's first row, then the number of rows
-    words: int
     tally: ReadTally
     funnel: Funnel
     spellings: dict[str, int]  # of the label column
@@ -98,7 +97,6 @@ def write_shard(url: str, posts: Posts, scanner: Scanner, settings: PostSettings
     summary = Summary(
         months=tuple(months[firsts].tolist()),
         starts=(*firsts.tolist(), len(months)),
-        words=len(words.words),
         tally=posts.tally,
         funnel=scanned.funnel,
         spellings=dict(count_values(table["label"]).most_common(MOST_SPELLINGS)),

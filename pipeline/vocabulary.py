@@ -9,10 +9,10 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numba import njit
 
 from sentimill.pipeline.learn.bayes import Matrix
 from sentimill.pipeline.learn.lanes import View
+from sentimill.pipeline.machine import AHEAD, U64, fixed, kernel, part, prefetch
 from sentimill.pipeline.seeds.weak import lexicon_covers
 from sentimill.pipeline.settings import FeatureSettings
 from sentimill.pipeline.store import Array
@@ -114,15 +114,19 @@ class Vocabulary:
 
     def lengths(self, words: Words) -> Array:
         """How many words each post has left."""
-        return _lengths(words.word_starts, words.words, self.index)
+        lengths = np.empty(len(words), np.int32)
+        _lengths(words.word_starts, words.words, self.index, lengths)
+        return lengths
 
     def matrices(self, words: Words, rows: Array, names: Sequence[str]) -> list[Matrix]:
         """The named views of some posts."""
-        starts, features, hashes = _unigrams(words.word_starts, words.words, rows, self.index)
-        views = {"unigram": Matrix(starts, features)}
+        most, starts = _most_words(words.word_starts, rows), np.zeros(len(rows) + 1, np.int64)
+        features, hashes = np.empty(most, np.int32), np.empty(most, np.uint32)
+        _unigrams(words.word_starts, words.words, rows, self.index, starts, features, hashes)
+        views = {"unigram": Matrix(starts, features[: starts[-1]])}
         if "bigram" in names:
             starts, features = hash_bigrams(starts, hashes, self.bigram_buckets)
-            views["bigram"] = Matrix(starts, self._bigram_index[features] if len(self.bigrams) else features)
+            views["bigram"] = Matrix(starts, self._bigram_index.take(features) if len(self.bigrams) else features)
         if "special" in names:
             posts, kinds = np.nonzero(special := words.special[rows])
             starts = np.searchsorted(posts, np.arange(len(rows) + 1))
@@ -141,52 +145,74 @@ class Vocabulary:
         return cls(unigram_buckets=unigram_buckets, bigram_buckets=bigram_buckets, **tables)
 
 
-@njit(nogil=True, cache=True)
+def hash_bigrams(starts: Array, hashes: Array, buckets: int) -> tuple[Array, Array]:
+    """Where each post's pairs of neighbouring words start, and their buckets."""
+    bounds, features = np.zeros(len(starts), np.int64), np.empty(starts[-1] - starts[0], np.int32)
+    _bigrams(fixed(starts), fixed(hashes), buckets, bounds, features)
+    return bounds, features[: bounds[-1]]
+
+
+@part
+def _slot(words: Array, at: np.uint64, table: Array) -> np.uint64:
+    """A word's slot. The table is too large for the processor's cache, so a later word's is asked for now."""
+    prefetch(table, U64(words[min(at + U64(AHEAD), U64(len(words) - 1))] >> SLOT_SHIFT))
+    return U64(words[at] >> SLOT_SHIFT)
+
+
+@kernel
 def _count_words(starts: Array, words: Array, counted: Array, counts: Array) -> None:
     for post in range(len(counted)):
         if counted[post]:
-            for at in range(np.uint64(starts[post]), np.uint64(starts[post + 1])):
-                counts[np.uint64(words[at] >> SLOT_SHIFT)] += 1
+            for at in range(U64(starts[post]), U64(starts[post + 1])):
+                counts[_slot(words, at, counts)] += 1
 
 
-@njit(nogil=True, cache=True)
-def _lengths(starts: Array, words: Array, index: Array) -> Array:
-    lengths = np.empty(len(starts) - 1, np.int32)
+@kernel
+def _lengths(starts: Array, words: Array, index: Array, lengths: Array) -> None:
     for post in range(len(lengths)):
         kept = 0
-        for at in range(np.uint64(starts[post]), np.uint64(starts[post + 1])):
-            kept += index[np.uint64(words[at] >> SLOT_SHIFT)] >= 0
+        for at in range(U64(starts[post]), U64(starts[post + 1])):
+            kept += index[_slot(words, at, index)] >= 0
         lengths[post] = kept
-    return lengths
 
 
-@njit(nogil=True, cache=True)
-def _unigrams(starts: Array, words: Array, rows: Array, index: Array) -> tuple[Array, Array, Array]:
+@kernel
+def _most_words(starts: Array, rows: Array) -> int:
     most = 0
-    for post in rows:
-        most += starts[post + 1] - starts[post]
-    bounds = np.empty(len(rows) + 1, np.int64)
-    features, hashes = np.empty(most, np.int32), np.empty(most, np.uint32)
-    bounds[0] = kept = np.uint64(0)
     for row in range(len(rows)):
-        for at in range(np.uint64(starts[rows[row]]), np.uint64(starts[rows[row] + 1])):
-            # Written first and kept or not afterwards: a branch here would stall on every cache miss.
-            feature = index[np.uint64(words[at] >> SLOT_SHIFT)]
-            features[kept], hashes[kept] = feature, words[at]
-            kept += np.uint64(feature >= 0)
-        bounds[row + 1] = kept
-    return bounds, features[:kept], hashes[:kept]
+        most += starts[U64(rows[row] + 1)] - starts[U64(rows[row])]
+    return most
 
 
-@njit(nogil=True, cache=True)
-def hash_bigrams(starts: Array, hashes: Array, buckets: int) -> tuple[Array, Array]:
-    bounds, features = np.empty(len(starts), np.int64), np.empty(len(hashes), np.int32)
-    bounds[0] = pairs = np.uint64(0)
+@kernel
+def _unigrams(
+    starts: Array, words: Array, rows: Array, index: Array, bounds: Array, features: Array, hashes: Array
+) -> None:
+    # The rows may lie far apart. Gathered first, their words can be looked up ahead of need.
+    size = U64(0)
+    for row in range(len(rows)):
+        prefetch(words, U64(starts[U64(rows[min(row + 8, len(rows) - 1)])]))
+        for at in range(U64(starts[U64(rows[row])]), U64(starts[U64(rows[row] + 1)])):
+            hashes[size] = words[at]
+            size += U64(1)
+        bounds[row + 1] = size
+    kept = first = U64(0)
+    for row in range(len(rows)):
+        for at in range(first, U64(bounds[row + 1])):
+            # Written first and kept or not afterwards: a branch here would often be guessed wrong.
+            feature = index[_slot(hashes, at, index)]
+            features[kept], hashes[kept] = feature, hashes[at]
+            kept += U64(feature >= 0)
+        first, bounds[row + 1] = U64(bounds[row + 1]), kept
+
+
+@kernel
+def _bigrams(starts: Array, hashes: Array, buckets: int, bounds: Array, features: Array) -> None:
+    pairs = U64(0)
     for post in range(len(starts) - 1):
-        for at in range(np.uint64(starts[post] + 1), np.uint64(starts[post + 1])):
-            pair = np.uint64(hashes[at - np.uint64(1)]) << np.uint64(32) | np.uint64(hashes[at])
-            mixed = ((pair ^ (pair >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)
-            features[pairs] = (mixed * np.uint64(buckets)) >> np.uint64(32)
-            pairs += np.uint64(1)
+        for at in range(U64(starts[post] + 1), U64(starts[post + 1])):
+            pair = U64(hashes[at - U64(1)]) << U64(32) | U64(hashes[at])
+            mixed = ((pair ^ (pair >> U64(29))) * U64(0x9E3779B97F4A7C15)) >> U64(32)
+            features[pairs] = (mixed * U64(buckets)) >> U64(32)
+            pairs += U64(1)
         bounds[post + 1] = pairs
-    return bounds, features[:pairs]

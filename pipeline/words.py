@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sentimill.pipeline.hashing import hash_runs
+from sentimill.pipeline.machine import fixed
 from sentimill.pipeline.read.sources import Source
 from sentimill.pipeline.read.values import clean_text, from_objects
 from sentimill.pipeline.settings import PostSettings
@@ -49,11 +50,7 @@ class Words:
 
     @classmethod
     def of(cls, arrays: Mapping[str, Array]) -> Self:
-        """Read-only, as when mapped from a shard, so that each kernel is compiled once."""
-        views = {field.name: arrays[field.name].view() for field in fields(cls)}
-        for view in views.values():
-            view.flags.writeable = False
-        return cls(**views)
+        return cls(**{field.name: fixed(arrays[field.name]) for field in fields(cls)})
 
 
 def scan_posts(posts: pa.Table, scanner: Scanner, settings: PostSettings) -> tuple[Words, Scanned]:

@@ -98,7 +98,7 @@ class PostVectorizer(TransformerMixin, BaseEstimator):
         if name == "unigram":
             starts, columns = words.word_starts, self._buckets(words.words)
         else:
-            starts, columns = hash_bigrams(words.word_starts.copy(), words.words.copy(), self._width(name))
+            starts, columns = hash_bigrams(words.word_starts, words.words, self._width(name))
         return sp.csr_matrix((np.ones(len(columns)), columns, starts.copy()), (len(words), self._width(name)))
 
     def _transform_lazily(self, X: Any) -> Any:

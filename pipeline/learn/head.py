@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from msgspec import Struct
 
-from sentimill.pipeline.seeds.weak import lexicon_score, marker_counts
+from sentimill.pipeline.seeds.weak import has_markers, lexicon_score
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.words import Words
 
@@ -71,6 +71,6 @@ def evidence(
 ) -> Array:
     """[post, EVIDENCE] for `rows`, given their Naive Bayes log-odds of positive and their numbers of known words."""
     scale, valence = damping(lengths), words.valence[rows]
-    negative, positive = (marker_counts(words, marker_signs)[rows] > 0).T
+    negative, positive = has_markers(words, marker_signs)[:, rows]
     verdict = (odds + lexicon_score(valence)) * scale + MARKER_ODDS[0] * negative + MARKER_ODDS[1] * positive
     return np.stack([verdict, valence[:, 0] * scale, valence[:, 1] * scale, negative, positive]).T

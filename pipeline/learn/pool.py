@@ -1,12 +1,11 @@
 """Which pool posts wait in which lane, and which join. NumPy is slow on [post, lane] arrays, whose rows are short."""
 
-from numba import njit
-
 from sentimill.pipeline.learn.lanes import ECHO, POOL
+from sentimill.pipeline.machine import kernel
 from sentimill.pipeline.store import Array
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def mark_waiting(
     role: Array,
     place: Array | None,
@@ -17,7 +16,9 @@ def mark_waiting(
     offered: Array,
 ) -> None:
     """A post waits in each lane that it has not `joined`, and whose share of the pool exceeds its `place`."""
-    widest = shares.max()
+    widest = 0.0
+    for lane in range(len(shares)):
+        widest = max(widest, shares[lane])
     for post in range(len(role)):
         own = 0.0 if place is None else place[post]
         if own < widest and (role[post] == POOL or role[post] == ECHO):
@@ -32,7 +33,7 @@ def mark_waiting(
             anywhere[post] = some
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def keep_counted(rows: Array, role: Array, waiting: Array, classes: Array) -> None:
     """Set `classes` [row, lane] to -1 where the post was not waiting, or is an echo."""
     for row in range(len(rows)):
@@ -42,7 +43,7 @@ def keep_counted(rows: Array, role: Array, waiting: Array, classes: Array) -> No
             classes[row, lane] |= (waiting[post, lane] & counts) - 1
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def join(rows: Array, waiting: Array, classes: Array, number: int, rounds: Array, labels: Array) -> None:
     """Note the round and class of the waiting posts that have one."""
     for row in range(len(rows)):

@@ -6,12 +6,12 @@ from operator import add
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
 
 from sentimill.pipeline import store
 from sentimill.pipeline.learn import bayes
 from sentimill.pipeline.learn.counts import Counts
 from sentimill.pipeline.learn.lanes import Course, View
+from sentimill.pipeline.machine import fixed, kernel
 from sentimill.pipeline.seeds.classes import NEUTRAL
 from sentimill.pipeline.store import Array
 
@@ -66,42 +66,25 @@ def smooth(course: Course, seeds: Counts | None, given: Counts | None, taught: C
 
 def _toward_corpus(course: Course, view: View, labelled: Array, taught: Array | None) -> Array:
     """The labelled posts give one opinion, and they and the pool together a second, so the pool cannot drown them."""
-    weights, none = np.zeros((*labelled.shape[:2], labelled.shape[2] - 1)), _fixed(np.zeros(len(labelled)))
-    valence = none if view.valence is None else _fixed(view.valence)
+    weights, none = np.zeros((*labelled.shape[:2], labelled.shape[2] - 1)), fixed(np.zeros(len(labelled)))
+    valence = none if view.valence is None else fixed(view.valence)
     tilts = LEXICON_TILT * (np.array(course.classes) - NEUTRAL)
     first = UNGUIDED if course.views[0].valence is None else GUIDED
-    own, even = _fixed(labelled), _evening(_fixed(labelled))
-    _add_opinion(own, even, own, 0 * even, valence, tilts, *first, weights)
+    own, even, room = fixed(labelled), _evening(labelled), np.empty((2, labelled.shape[2]))
+    _add_opinion(own, even, own, 0 * even, valence, tilts, *first, room, weights)
     if taught is not None:
-        pool = _fixed(taught)
-        _add_opinion(own, LABELLED_WORTH * even, pool, _evening(pool), none, tilts, *TAUGHT, weights)
+        pool = fixed(taught)
+        _add_opinion(own, LABELLED_WORTH * even, pool, _evening(pool), none, tilts, *TAUGHT, room, weights)
     return weights
 
 
-def _fixed(array: Array) -> Array:
-    """Read-only, as when mapped from a file, so that a kernel is compiled once."""
-    view = np.ascontiguousarray(array).view()
-    view.flags.writeable = False
-    return view
-
-
-@njit(nogil=True, cache=True)
 def _evening(counts: Array) -> Array:
     """[lane, class]: what scales each class down to the smallest, so that a word seen in neither is no evidence."""
-    features, lanes, kinds = counts.shape
-    totals = np.zeros((lanes, kinds))
-    for feature in range(features):
-        for lane in range(lanes):
-            for kind in range(kinds):
-                totals[lane, kind] += counts[feature, lane, kind]
-    scales = np.empty((lanes, kinds))
-    for lane in range(lanes):
-        for kind in range(kinds):
-            scales[lane, kind] = totals[lane].min() / totals[lane, kind] if totals[lane, kind] else 0.0
-    return scales
+    totals = bayes.totals(counts)
+    return np.divide(totals.min(axis=1, keepdims=True), totals, np.zeros(totals.shape), where=totals > 0)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _add_opinion(
     counts: Array,
     scales: Array,
@@ -112,10 +95,11 @@ def _add_opinion(
     pseudo_count: float,
     faint: float,
     weight: float,
+    room: Array,
     weights: Array,
 ) -> None:
     features, lanes, kinds = counts.shape
-    seen, logs = np.empty(kinds), np.empty(kinds)
+    seen, logs = room[0], room[1]
     negligible = pseudo_count * np.expm1(faint * kinds / (kinds - 1))  # most bigrams end here, without a logarithm
     for feature in range(features):
         for lane in range(lanes):

@@ -5,39 +5,39 @@ same order as in bayes.py, so the results are the same to the bit.
 """
 
 import numpy as np
-from numba import njit
 
+from sentimill.pipeline.machine import AHEAD, U64, kernel, part, prefetch
 from sentimill.pipeline.store import Array
-from sentimill.pipeline.text.machine import AHEAD, U64, prefetch
 
 MANY_LANES = 4
 
 
-@njit(nogil=True, cache=True, inline="always")
-def _row(features: Array, at: np.uint64, table: Array, width: np.uint64) -> np.uint64:
-    """Where a feature's row starts in the flat table."""
+@part
+def row_at(features: Array, at: np.uint64, table: Array, width: np.uint64) -> np.uint64:
+    """Where a feature's row starts in the flat table. A later feature's row is asked for now."""
     ahead = U64(features[min(at + U64(AHEAD), U64(len(features) - 1))]) * width
     prefetch(table, ahead)
     prefetch(table, ahead + width - U64(1))
     return U64(features[at]) * width
 
 
-@njit(nogil=True, cache=True)
-def score(starts: Array, features: Array, values: Array | None, weights: Array) -> Array:
-    flat, width = weights.reshape(-1), U64(weights.shape[1])
-    odds = np.zeros((len(starts) - 1, weights.shape[1]))
+@kernel
+def score(starts: Array, features: Array, values: Array | None, weights: Array, odds: Array) -> None:
+    width = U64(odds.shape[1])
     for post in range(len(odds)):
+        for column in range(width):
+            odds[post, column] = 0.0
         for at in range(U64(starts[post]), U64(starts[post + 1])):
-            row = _row(features, U64(at), flat, width)
+            row = row_at(features, at, weights, width)
             for column in range(width):
-                odds[post, column] += flat[row + column] if values is None else flat[row + column] * values[at]
-    return odds
+                odds[post, column] += weights[row + column] if values is None else weights[row + column] * values[at]
 
 
-@njit(nogil=True, cache=True)
-def count(starts: Array, features: Array, values: Array | None, classes: Array, counts: Array, kinds: int) -> None:
-    lanes = classes.shape[1]
-    width, ones = U64(lanes * kinds), np.zeros(lanes * kinds, counts.dtype)
+@kernel
+def count(starts: Array, features: Array, values: Array | None, classes: Array, counts: Array, ones: Array) -> None:
+    """`ones` is room for one row of counts."""
+    lanes, width = classes.shape[1], U64(len(ones))
+    kinds = len(ones) // lanes
     for post in range(len(classes)):
         taught = False
         for lane in range(lanes):
@@ -46,6 +46,6 @@ def count(starts: Array, features: Array, values: Array | None, classes: Array, 
                 ones[lane * kinds + kind] = classes[post, lane] == kind
         if taught:
             for at in range(U64(starts[post]), U64(starts[post + 1])):
-                row = _row(features, U64(at), counts, width)
+                row = row_at(features, at, counts, width)
                 for column in range(width):
                     counts[row + column] += ones[column] if values is None else ones[column] * values[at]

@@ -97,7 +97,6 @@ def assign(part: Part, vocabulary: Vocabulary, casting: Casting) -> tuple[Roles,
     roles = Roles(role, np.where(seeded, seed, given), source)
 
     counted = np.flatnonzero(usable & once & (marked >= 0))
-    posts, markers = weak.marker_pairs(words)
     scanned = (words.skipped == KEPT) & is_post
     return roles, Census(
         seeds=np.bincount(seed[role == SEED], minlength=len(CLASSES)),
@@ -105,8 +104,8 @@ def assign(part: Part, vocabulary: Vocabulary, casting: Casting) -> tuple[Roles,
         lexicon_seeds=np.array(np.count_nonzero((role == SEED) & (marked < 0))),
         pool=np.array(np.count_nonzero(role == POOL)),
         agreement=np.bincount(3 * marked[counted] + weak.senti_sentiment(words)[counted], minlength=9).reshape(3, 3),
-        marker_posts=np.bincount(markers[(scanned & once)[posts]], minlength=len(signs)),
-        marker_seeds=np.bincount(markers[role[posts] == SEED], minlength=len(signs)),
+        marker_posts=weak.posts_by_marker(words, scanned & once, len(signs)),
+        marker_seeds=weak.posts_by_marker(words, role == SEED, len(signs)),
         left=np.array([[left.sum(), (lengths * left).sum()] for left in (scanned & (lengths > 0), scanned & long)]),
         short_words=_occurrences(words, np.flatnonzero(may_train(words, casting.posts) & once & ~long), vocabulary),
         bigrams=occupied_bigrams(words, np.flatnonzero(role), vocabulary)

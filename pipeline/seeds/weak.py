@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sentimill.pipeline.machine import U64, fixed, kernel
 from sentimill.pipeline.seeds.classes import NEGATIVE, NEUTRAL, NONE, POSITIVE
 from sentimill.pipeline.settings import SeedSettings
 from sentimill.pipeline.store import Array
@@ -28,25 +29,24 @@ def lexicon_covers(frequency: Array, valence: Array) -> bool:
     return bool(frequency[np.abs(valence) >= STRONG].sum() >= COVERAGE * frequency.sum())
 
 
-def marker_pairs(words: Words) -> tuple[Array, Array]:
-    """(post, marker) for each marker that a post holds, once however often it stands there."""
-    starts = words.marker_starts
-    posts = np.repeat(np.arange(len(words)), starts[1:] - starts[:-1])
-    pairs = np.sort(posts << 16 | words.markers[starts[0] : starts[-1]])
-    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-    return pairs >> 16, pairs & 0xFFFF
+def has_markers(words: Words, signs: Array) -> Array:
+    """[(negative, positive), post]: whether the post holds a marker of that kind."""
+    found = np.zeros((2, len(words)), bool)
+    _note_kinds(words.marker_starts, words.markers, fixed(signs), found)
+    return found
 
 
-def marker_counts(words: Words, signs: Array) -> Array:
-    """[post, (negative, positive)]: how many different markers of each kind."""
-    posts, markers = marker_pairs(words)
-    return np.bincount(2 * posts + (signs[markers] > 0), minlength=2 * len(words)).reshape(-1, 2)
+def posts_by_marker(words: Words, counted: Array, markers: int) -> Array:
+    """How many of the `counted` posts hold each marker."""
+    posts = np.zeros(markers, np.int64)
+    _count_posts(words.marker_starts, words.markers, counted, np.full(markers, -1), posts)
+    return posts
 
 
 def candidates(words: Words, signs: Array) -> Array:
     """The sentiment of posts with markers of one kind only."""
-    negative, positive = (marker_counts(words, signs) > 0).T
-    return np.where(negative == positive, NONE, np.where(positive, POSITIVE, NEGATIVE)).astype(np.int8)
+    negative, positive = has_markers(words, signs)
+    return np.array([NONE, NEGATIVE, POSITIVE, NONE], np.int8).take(negative + np.int8(2) * positive)
 
 
 def senti_sentiment(words: Words) -> Array:
@@ -62,3 +62,18 @@ def lexicon_seeds(words: Words) -> Array:
     """The sentiment of posts that lean and have no marker, or NONE."""
     leans = leaning(lexicon_score(words.valence))
     return np.where((leans != NEUTRAL) & (np.diff(words.marker_starts) == 0), leans, np.int8(NONE))
+
+
+@kernel
+def _note_kinds(starts: Array, markers: Array, signs: Array, found: Array) -> None:
+    for post in range(found.shape[1]):
+        for at in range(U64(starts[post]), U64(starts[post + 1])):
+            found[U64(signs[markers[at]] > 0), post] = True
+
+
+@kernel
+def _count_posts(starts: Array, markers: Array, counted: Array, last: Array, posts: Array) -> None:
+    for post in range(len(counted)):
+        for at in range(U64(starts[post]), U64(starts[post + 1])):
+            posts[markers[at]] += counted[post] & (last[markers[at]] != post)
+            last[markers[at]] = post

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sentimill.pipeline.machine import AHEAD
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.blocks import Block
 from sentimill.pipeline.text.characters import EMOTICON, LINK
@@ -9,7 +10,6 @@ from sentimill.pipeline.text.dictionary import IS_MARKER, Dictionary
 from sentimill.pipeline.text.funnel import REGISTERS
 from sentimill.pipeline.text.interning import Interner
 from sentimill.pipeline.text.lines import Lines, join
-from sentimill.pipeline.text.machine import AHEAD
 from sentimill.pipeline.text.rules import AFTER_NEGATION, AFTER_PUNCTUATION, ROW, Cleaned, Rules
 from sentimill.pipeline.text.settings import TextSettings
 from sentimill.pipeline.text.split import DROPPED, Splitter, Tokens

@@ -5,8 +5,8 @@ import math
 import msgspec
 import numpy as np
 
+from sentimill.pipeline.machine import U64, part, trailing_zeros
 from sentimill.pipeline.store import Array
-from sentimill.pipeline.text.machine import U64, part, trailing_zeros
 
 STAGES = (
     "As read",

@@ -6,6 +6,7 @@ among the terms, since its row gives no word. `numbers` and `terms` have AHEAD s
 
 import numpy as np
 
+from sentimill.pipeline.machine import AHEAD, I64, U64, kernel, part, prefetch
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.dictionary import (
     BUT,
@@ -19,7 +20,6 @@ from sentimill.pipeline.text.dictionary import (
     VALENCE_UNIT,
 )
 from sentimill.pipeline.text.hashing import NOT
-from sentimill.pipeline.text.machine import AHEAD, I64, U64, kernel, part, prefetch
 from sentimill.pipeline.text.rules import AFTER_LINKS, negated_stages
 from sentimill.pipeline.text.valence import Weights, valence_in_context
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from sentimill.pipeline.machine import U64, fold_product, load, part
 from sentimill.pipeline.store import Array
-from sentimill.pipeline.text.machine import U64, fold_product, load, part
 
 NOT = U64(0xE7037ED1A0B428DB)  # the hash of `not_word` is that of `word`, xor this
 CASELESS = U64(0x8080808080808080)

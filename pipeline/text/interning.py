@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from sentimill.pipeline.machine import AHEAD, U64, kernel, prefetch
 from sentimill.pipeline.store import Array
-from sentimill.pipeline.text.machine import AHEAD, U64, kernel, prefetch
 
 _SLOT = np.dtype([("hash", np.uint64), ("taken", np.int64)])  # taken: the number plus one
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sentimill.pipeline.machine import PADDING, U64, WIDTH, between, copy, doubled, kernel, trailing_zeros
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.hashing import NOT, hash_span
-from sentimill.pipeline.text.machine import PADDING, U64, WIDTH, between, copy, doubled, kernel, trailing_zeros
 
 NEWLINE = 10
 # Traits of a line, by which rules skip the many that they would not change.

@@ -4,10 +4,10 @@ import html
 
 import numpy as np
 
+from sentimill.pipeline.machine import part
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text import tables
 from sentimill.pipeline.text.characters import LETTER, POST_BREAK, ZWJ
-from sentimill.pipeline.text.machine import part
 from sentimill.pipeline.text.settings import TextSettings
 from sentimill.pipeline.text.tokens import character, is_digit
 

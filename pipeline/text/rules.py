@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import Stemmer
 
+from sentimill.pipeline.machine import part
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.characters import EMOTICON, KINDS, PUNCTUATION, SYMBOL, WORD_TOKEN, fold
 from sentimill.pipeline.text.dictionary import IS_MARKER, IS_WORD, SCORED_TAGS, STOP_WORD, Dictionary
 from sentimill.pipeline.text.lines import NON_ASCII, NOT_LETTERS, STRETCHED, Lines
-from sentimill.pipeline.text.machine import part
 from sentimill.pipeline.text.settings import TextSettings
 
 # What every occurrence of a token needs, in half a cache line.

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 import pyarrow as pa
 
+from sentimill.pipeline.machine import AHEAD
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.blocks import blocks
 from sentimill.pipeline.text.cache import TokenCache, with_room
@@ -14,7 +15,6 @@ from sentimill.pipeline.text.dictionary import SLANG, VALENCE_UNIT, Dictionary
 from sentimill.pipeline.text.funnel import Funnel
 from sentimill.pipeline.text.gather import find_terms, gather
 from sentimill.pipeline.text.hashing import NOT
-from sentimill.pipeline.text.machine import AHEAD
 from sentimill.pipeline.text.rules import AFTER_NON_ASCII, AFTER_STOP_WORDS
 from sentimill.pipeline.text.settings import TextSettings
 from sentimill.pipeline.text.special import SPECIAL_COLUMNS, count_special

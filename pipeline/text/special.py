@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from sentimill.pipeline.machine import AHEAD, U64, WIDTH, between, doubled, kernel, prefetch
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.characters import LINK, MENTION, WORD_TOKEN
-from sentimill.pipeline.text.machine import AHEAD, U64, WIDTH, between, doubled, kernel, prefetch
 from sentimill.pipeline.text.split import Tokens
 from sentimill.pipeline.text.tables import TAGS
 from sentimill.pipeline.text.tokens import HASH

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sentimill.pipeline.machine import PADDING, U64, WIDTH, between, copy, kernel, load, part, trailing_zeros
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.blocks import Block
 from sentimill.pipeline.text.characters import (
@@ -23,7 +24,6 @@ from sentimill.pipeline.text.characters import (
 )
 from sentimill.pipeline.text.funnel import observe
 from sentimill.pipeline.text.hashing import CASELESS, hash_span
-from sentimill.pipeline.text.machine import PADDING, U64, WIDTH, between, copy, kernel, load, part, trailing_zeros
 from sentimill.pipeline.text.markers import ROOT, emoticon_at
 from sentimill.pipeline.text.tokens import APOSTROPHE, HASH, alnums, alphas, token_end
 

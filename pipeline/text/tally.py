@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from sentimill.pipeline.machine import AHEAD, I64, U64, kernel, part, prefetch
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.cache import TokenCache
 from sentimill.pipeline.text.dictionary import SLANG, Dictionary
 from sentimill.pipeline.text.funnel import REGISTERS, STAGES, Funnel, observe
 from sentimill.pipeline.text.hashing import NOT, mix
-from sentimill.pipeline.text.machine import AHEAD, I64, U64, kernel, part, prefetch
 from sentimill.pipeline.text.rules import AFTER_LINKS, FORM_OF_STAGE, negated_stages
 
 MOST_NAMES = 10_000

@@ -3,6 +3,7 @@
 A space stands before and after each post in `data`, and ends every token.
 """
 
+from sentimill.pipeline.machine import I64, U64, WIDTH, between, load, part, trailing_zeros
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.characters import (
     FIRST_FLAG_LETTER,
@@ -16,7 +17,6 @@ from sentimill.pipeline.text.characters import (
     SYMBOL,
     WORD_TOKEN,
 )
-from sentimill.pipeline.text.machine import I64, U64, WIDTH, between, load, part, trailing_zeros
 
 _LOWER_CASE = U64(0x2020202020202020)
 _HTTP, _HTTPS, _WWW, _AMP, _LT, _GT, _QUOT = (

@@ -1,8 +1,8 @@
 """A post's lexicon score, where neighbouring words matter: pairs of words, negators and `but`."""
 
+from sentimill.pipeline.machine import U64, part
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.dictionary import BUT, IS_WORD, NEGATOR
-from sentimill.pipeline.text.machine import U64, part
 
 VALENCE_COLUMNS = ("positive", "negative")
 Weights = tuple[int, float, float, float]  # the fields of ValenceSettings

@@ -1,6 +1,6 @@
-"""How the text kernels are compiled, and the few machine operations that Numba has no spelling for.
+"""How kernels are compiled, and the few machine operations that Numba has no spelling for.
 
-A wrongly guessed branch costs as much as a whole word, so kernels look at `WIDTH` bytes at once where they can.
+A wrongly guessed branch costs as much as a whole word, so text kernels look at `WIDTH` bytes at once where they can.
 They read past what they need: every byte buffer that they are given ends in `PADDING` spare bytes.
 """
 
@@ -17,6 +17,8 @@ from numba import njit, types
 from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
+from sentimill.pipeline.store import Array
+
 WIDTH = 32
 AHEAD = 32  # how many elements early a loop asks for what it will need from memory
 PADDING = 4 * WIDTH
@@ -30,7 +32,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 class _QuickCache(FunctionCache):
     """Before it loads a cached function, Numba imports all that it would need to compile one, SciPy's BLAS included.
 
-    That takes several times as long as the rest of a scanner's start, and a kernel needs none of it.
+    That takes several times as long as the rest of a worker's start, and a kernel needs none of it.
     """
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -39,13 +41,20 @@ class _QuickCache(FunctionCache):
         return super().load_overload(signature, context)
 
     def _index_key(self, *arguments: Any) -> Any:
-        # Numba watches only a kernel's own file, and would keep stale parts and constants from the others.
-        return super()._index_key(*arguments), _sources()
+        # Numba watches only a kernel's own file, and would keep stale parts and constants from its neighbours.
+        return super()._index_key(*arguments), _sources(Path(self._py_func.__code__.co_filename).parent)
 
 
 @cache
-def _sources() -> int:
-    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+def _sources(folder: Path) -> int:
+    return zlib.crc32(b"".join(path.read_bytes() for path in (Path(__file__), *sorted(folder.glob("*.py")))))
+
+
+def fixed(array: Array) -> Array:
+    """A read-only view, as when mapped from a file. Numba would compile a kernel again for an array that is not."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
 
 
 def kernel(function: _Function) -> _Function:
