@@ -22,7 +22,10 @@ if TYPE_CHECKING:
     from sentimill.pipeline.errors import InputError as InputError
 
 # What local workers import before they fork.
-TASK_MODULES = ("sentimill.flows.writing", "sentimill.flows.fitting",)
+TASK_MODULES = (
+    "sentimill.flows.writing",
+    "sentimill.flows.fitting",
+)
 
 _MODULES = {
     "InputError": "pipeline.errors",

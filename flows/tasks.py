@@ -55,7 +55,7 @@ def total(
     graph = _leaves(name, work, items)
     level, token = list(graph), uuid.uuid4().hex
     # Watching the leaves themselves would keep their results in memory, so a tick follows each.
-    wanted: list[Any] = [(f"tick-{token}", index) for index in range(len(level) if len(level) > FAN_IN else 0)]
+    wanted: list[Any] = [(f"tick-{token}", index) for index in range(len(level))]
     graph |= {tick: Task(tick, _tick, TaskRef(leaf)) for tick, leaf in zip(wanted, level, strict=False)}
     while len(level) > FAN_IN:
         groups, level = [level[start : start + FAN_IN] for start in range(0, len(level), FAN_IN)], []

@@ -68,7 +68,7 @@ def _uniform(draw: Array, salt: np.uint64, numbers: Array) -> None:
 
 def find(table: Array, keys: Array) -> Array:
     """Where each key stands in the sorted `table`, or -1."""
-    places = np.full(len(keys), -1)
+    places = np.full(len(keys), -1, np.int32 if len(table) < 2**31 else np.int64)
     if len(table):
         # Most keys are absent, and a bitmap says so much faster than a search.
         shift = U64(64 - min(len(table).bit_length() + 4, 26))

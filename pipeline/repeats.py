@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sentimill.pipeline.hashing import find
+from sentimill.pipeline.hashing import combine, find, hash_strings
 from sentimill.pipeline.shard import Part
-from sentimill.pipeline.store import Array
+from sentimill.pipeline.store import Array, arrow
 
 
 def find_repeats(parts: Sequence[Part], piece: int = 0, pieces: int = 1) -> list[Array]:
@@ -14,22 +14,33 @@ def find_repeats(parts: Sequence[Part], piece: int = 0, pieces: int = 1) -> list
 
     A month too large for one task is searched in `pieces`, each a range of the hash.
     """
-    rows, keys = [], []
-    for part in parts:
-        identities = part.identities()
-        chosen = np.flatnonzero((identities >> np.uint64(40)) % np.uint64(pieces) == piece) if pieces > 1 else None
-        rows.append(chosen)
-        keys.append(identities if chosen is None else identities[chosen])
-    together = np.concatenate(keys)
-    ordered = np.sort(together)
-    twice = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
-    if not len(twice):
-        return [np.empty(0, np.int64) for _ in parts]
-    repeated = find(twice, together) >= 0
-    copies = np.flatnonzero(repeated)
-    repeated[copies[np.unique(together[copies], return_index=True)[1]]] = False
-    found = map(np.flatnonzero, np.split(repeated, np.cumsum([len(some) for some in keys])[:-1]))
-    return [
-        part.starts[0] + (places if chosen is None else chosen[places])
-        for part, chosen, places in zip(parts, rows, found, strict=True)
-    ]
+    rows = [_piece(part, piece, pieces) if pieces > 1 else np.arange(len(part)) for part in parts]
+    # Few posts share a time and a text, so only their ids are read.
+    moments = np.concatenate([part.moments()[some] for part, some in zip(parts, rows, strict=True)])
+    alike = _split(_shared(moments), rows)
+    keys = np.concatenate([_identities(part, some) for part, some in zip(parts, alike, strict=True)])
+    repeated = np.ones(len(keys), bool)
+    repeated[np.unique(keys, return_index=True)[1]] = False
+    return [part.starts[0] + some for part, some in zip(parts, _split(repeated, alike), strict=True)]
+
+
+def _piece(part: Part, piece: int, pieces: int) -> Array:
+    return np.flatnonzero((part.moments() >> np.uint64(40)) % np.uint64(pieces) == piece)
+
+
+def _shared(keys: Array) -> Array:
+    """Whether each key occurs more than once."""
+    ordered = np.sort(keys)
+    return find(np.unique(ordered[1:][ordered[1:] == ordered[:-1]]), keys) >= 0
+
+
+def _split(chosen: Array, rows: Sequence[Array]) -> list[Array]:
+    """Each part's chosen rows, from one mask over all the parts' `rows`."""
+    masks = np.split(chosen, np.cumsum([len(some) for some in rows])[:-1])
+    return [some[mask] for some, mask in zip(rows, masks, strict=True)]
+
+
+def _identities(part: Part, rows: Array) -> Array:
+    if not len(rows):
+        return np.empty(0, np.uint64)
+    return combine(part.moments()[rows], hash_strings(part.rows()["id"].take(arrow(rows))))

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from sentimill.pipeline import store
-from sentimill.pipeline.hashing import combine, hash_strings
+from sentimill.pipeline.hashing import combine
 from sentimill.pipeline.months import NO_TIME, month_numbers
 from sentimill.pipeline.read.posts import Posts, ReadTally
 from sentimill.pipeline.seeds.spelling import count_values
@@ -61,9 +61,9 @@ class Part:
     def words(self) -> Words:
         return Words.of(store.read_arrays(f"{self.url}.words")).slice(self.starts[0], self.starts[-1])
 
-    def identities(self) -> Array:
-        """A hash of each post's id, time and text."""
-        return store.read_arrays(f"{self.url}.words")["identity"][self.starts[0] : self.starts[-1]]
+    def moments(self) -> Array:
+        """A hash of each post's time and text."""
+        return store.read_arrays(f"{self.url}.words")["moment"][self.starts[0] : self.starts[-1]]
 
     def rows(self) -> pa.Table:
         """id, created_at, label and the kept columns."""
@@ -89,8 +89,7 @@ def write_shard(url: str, posts: Posts, scanner: Scanner, settings: PostSettings
         order = np.argsort(months, kind="stable")
         table, times, months = table.take(store.arrow(order)), times[order], months[order]
     words, scanned = scan_posts(table, scanner, settings)
-    identity = combine(hash_strings(table["id"]), times, words.text_hash)
-    store.write_arrays(f"{url}.words", words.arrays() | {"identity": identity})
+    store.write_arrays(f"{url}.words", words.arrays() | {"moment": combine(times, words.text_hash)})
     store.write_table(f"{url}.rows", table.drop_columns(["text", "language", "retweet"]))
     store.write_bytes(f"{url}.names", msgspec.json.encode(scanned.names))
     firsts = np.flatnonzero(np.diff(months, prepend=months[:1] - 1))

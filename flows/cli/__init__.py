@@ -1,6 +1,7 @@
 """The command line. Each command is a thin call of one function of `sentimill.flows`, imported when it runs."""
 
 import errno
+import gc
 import logging
 import sys
 from collections.abc import Sequence
@@ -28,6 +29,15 @@ for command in (
     *cluster.COMMANDS,
 ):
     commands.add_command(command)
+
+
+def program() -> None:
+    """`main`, in a process of its own."""
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
+    try:
+        main()
+    finally:
+        gc.freeze()  # so that the exit need not walk them all either
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,3 +1,3 @@
-from sentimill.flows.cli import main
+from sentimill.flows.cli import program
 
-main()
+program()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import wraps
+from importlib import import_module
 from typing import Any
 
 import click
@@ -11,6 +12,7 @@ from sentimill.cluster.launcher import head_start
 from sentimill.flows import TASK_MODULES
 
 Command = Callable[..., None]
+LEAN, WARM = "sentimill.flows.cli.lean", "sentimill.flows.cli.warm"
 
 _READING = {
     "text_column": click.option("--text-column", metavar="NAME", help="The column of text, if it is not found."),
@@ -76,7 +78,8 @@ def cluster_options(command: Command) -> Command:
     )
     @wraps(command)
     def with_cluster(**arguments: Any) -> None:
-        with nullcontext() if arguments["scheduler"] else head_start(TASK_MODULES):
+        with nullcontext() if arguments["scheduler"] else head_start((LEAN, *TASK_MODULES, WARM)):
+            import_module(LEAN)
             command(**arguments)
 
     return with_cluster
