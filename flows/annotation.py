@@ -40,7 +40,7 @@ def annotate(
     with open_job("annotate", inputs, out, settings, options, [labels]) as job:
         corpus = prepare(job, inputs, text, settings.posts, Wanted(job.keep, label_column))
         labelled = read_given(job, corpus, labels, label_column)
-        fitted = fit(job, corpus, labelled and labelled.given, settings, f"{job.staged}/model")
+        fitted = fit(job, corpus, labelled.given if labelled else None, settings, f"{job.staged}/model")
         tally = write_labels(job, corpus.parts, f"{job.staged}/model", fitted.origins, f"{job.staged}/labels")
         write_report(job, corpus, labelled, fitted, tally)
         job.publish()

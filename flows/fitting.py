@@ -12,6 +12,7 @@ from sentimill.flows.job import Job
 from sentimill.flows.learning import Learner, learn, new_learner, start
 from sentimill.flows.settings import Settings
 from sentimill.flows.training import cast, learnable_classes, training_parts
+from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.learn.choice import Choice, choose, lanes_of, plan_lanes
 from sentimill.pipeline.learn.head import SLOPE, calibrated_slope, fixed_head
 from sentimill.pipeline.learn.lanes import lane_for, view_names
@@ -60,6 +61,8 @@ def fit(job: Job, corpus: Corpus, given: Given | None, settings: Settings, folde
     training = cast(job, corpus, given, settings)
     census = training.census()
     classes = learnable_classes(census)
+    if learning.neutral and not learning.head and NEUTRAL not in classes:
+        raise InputError("--neutral needs neutral given labels, or learning.head=true, which --config paper turns off.")
     # Under a head the rounds learn polarity alone. A few given labels add little to many seeds, and serve better
     # as judges of the rounds and teachers of the head.
     learnt = POLAR if learning.head else classes
@@ -72,7 +75,8 @@ def fit(job: Job, corpus: Corpus, given: Given | None, settings: Settings, folde
 
     # The final model also trains on what was held out.
     whole = new_learner(job, training, [replace(lane_for(choice.method, learning), rounds=0)], learnt, learning, teach)
-    start(job, whole, tasks.batches(parts, tasks.threads(job.client)), "recount")
+    with job.stage("recount") as stage:
+        start(job, stage, whole, tasks.batches(parts, tasks.threads(job.client)))
     card = Card(
         classes=THREE if learning.neutral and learning.head else classes,
         learnt_classes=learnt,

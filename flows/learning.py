@@ -9,12 +9,13 @@ from functools import partial
 
 from sentimill.flows import tasks
 from sentimill.flows.job import Job
+from sentimill.flows.progress import Stage
 from sentimill.flows.training import Training
 from sentimill.pipeline import store
 from sentimill.pipeline.learn.choice import hopeful
 from sentimill.pipeline.learn.counts import Counts, count_labelled
 from sentimill.pipeline.learn.lanes import GIVEN, SEED, Course, Lane, view_names
-from sentimill.pipeline.learn.rounds import Joined, Outcome, Played, carry, play_round, run_rounds
+from sentimill.pipeline.learn.rounds import Joined, Outcome, Played, carry, evaluate, play_round, run_rounds
 from sentimill.pipeline.learn.smoothing import Weights, smooth
 from sentimill.pipeline.settings import LearningSettings
 from sentimill.pipeline.shard import Part
@@ -77,27 +78,30 @@ def new_learner(
 def learn(job: Job, learner: Learner, parts: Sequence[Part]) -> list[Outcome]:
     """Outcome n has the scores of round n's model, and what that model taught round n + 1."""
     batches = tasks.batches(parts, tasks.threads(job.client))
-    start(job, learner, batches, "round 0")
 
-    def play(number: int) -> Outcome:
-        if store.exists(url := f"{learner.folder}/{number}.outcome"):
-            return Outcome.load(url, copy=True)
-        teaches = any(lane.rounds >= number for lane in learner.lanes)
-        with job.stage(f"round {number}" if teaches else "test") as stage:
-            work, finish = partial(_play, learner, number), partial(_close, learner, number)
-            outcome = tasks.total(job.client, stage, "round", work, batches, finish)
-            if teaches:
-                stage.note(_describe(learner.lanes, outcome))
-        return outcome
+    def test(stage: Stage, number: int) -> Outcome:
+        return tasks.total(job.client, stage, "test", partial(_test, learner, number), batches)
 
-    return run_rounds(play, partial(hopeful, learner.lanes, learner.settings))
+    def play(number: int) -> tuple[Outcome, Outcome | None]:
+        with job.stage(f"round {number}") as stage:
+            if store.exists(url := f"{learner.folder}/{number}.outcome"):
+                outcome = Outcome.load(url, copy=True)
+            else:
+                work, finish = partial(_play, learner, number), partial(_close, learner, number)
+                outcome = tasks.total(job.client, stage, "round", work, batches, finish)
+            stage.note(_describe(learner.lanes, outcome))
+            return outcome, test(stage, number) if outcome.joined.any() else None
+
+    with job.stage("round 0") as stage:
+        start(job, stage, learner, batches)
+        first = test(stage, 0)
+    return run_rounds(learner.lanes, first, play, partial(hopeful, learner.lanes, learner.settings))
 
 
-def start(job: Job, learner: Learner, batches: Sequence[Sequence[Part]], name: str) -> None:
+def start(job: Job, stage: Stage, learner: Learner, batches: Sequence[Sequence[Part]]) -> None:
     """Count the seeds and given labels, and leave the weights of round 0."""
     if not store.exists(f"{learner.folder}/0.weights"):
-        with job.stage(name) as stage:
-            tasks.total(job.client, stage, "count", partial(_count, learner), batches, partial(_open, learner))
+        tasks.total(job.client, stage, "count", partial(_count, learner), batches, partial(_open, learner))
 
 
 @dataclass(frozen=True)
@@ -121,7 +125,7 @@ def _open(learner: Learner, sources: _Sources) -> None:
 
 def _play(learner: Learner, number: int, parts: Sequence[Part]) -> Played:
     course, weights = learner.course, learner.weights(number - 1)
-    played = Played.nothing(course, number)
+    played = Played(Counts.zeros(course), Outcome.zeros(course))
     for part in parts:
         joined = learner.joined(part, number - 1)
         play_round(course, number, weights, learner.training.examples(part), joined, played)
@@ -137,6 +141,10 @@ def _close(learner: Learner, number: int, played: Played) -> Outcome:
         smooth(learner.course, *learner.labelled(), taught).save(f"{learner.folder}/{number}.weights")
     played.outcome.save(f"{learner.folder}/{number}.outcome")
     return played.outcome
+
+
+def _test(learner: Learner, number: int, parts: Sequence[Part]) -> Outcome:
+    return evaluate(learner.course, learner.weights(number), map(learner.training.examples, parts))
 
 
 def _describe(lanes: Sequence[Lane], outcome: Outcome) -> str:

@@ -12,6 +12,7 @@ from sentimill.flows.corpus import Corpus
 from sentimill.flows.fitting import Fitted
 from sentimill.flows.given import Labelled
 from sentimill.flows.job import Job, public_settings, versions
+from sentimill.flows.learning import Learner
 from sentimill.pipeline import store
 from sentimill.pipeline.groups import month_shares
 from sentimill.pipeline.labels import Tally
@@ -158,9 +159,7 @@ def _learning(fitted: Fitted, census: Census) -> record.Learning:
                     members={name: score(view) for name, view in members if method == "co-training" and view.any()},
                 )
             )
-        stopped[method] = (
-            "the rounds were used up" if last == learner.lanes[lane].rounds else _why(outcomes[last], lane)
-        )
+        stopped[method] = _why(learner, outcomes, lane)
     tested = rounds[0].score
     return record.Learning(
         classes=names,
@@ -174,7 +173,11 @@ def _learning(fitted: Fitted, census: Census) -> record.Learning:
     )
 
 
-def _why(last: Outcome, lane: int) -> str:
-    if last.joined[lane].any():
-        return "the held-out score stopped rising"
-    return "no post reached the threshold" if last.offered[lane] else "the pool was empty"
+def _why(learner: Learner, outcomes: Sequence[Outcome], lane: int) -> str:
+    last = choice.last_round(outcomes, lane)
+    if last == learner.lanes[lane].rounds:
+        return "the rounds were used up"
+    if outcomes[last].offered[lane]:
+        return "no post reached the threshold"
+    hopeful = choice.hopeful(learner.lanes, learner.settings, outcomes)
+    return "the pool was empty" if hopeful else "the held-out score stopped rising"

@@ -49,8 +49,8 @@ def total(
     name: str,
     work: Callable[[Item], Any],
     items: Sequence[Item],
-    finish: Callable[[Any], Result],
-) -> Result:
+    finish: Callable[[Any], Any] | None = None,
+) -> Any:
     """Sum the results with `+` and `finish` the sum, all on the workers. Only what `finish` returns comes here."""
     graph = _leaves(name, work, items)
     level, token = list(graph), uuid.uuid4().hex
@@ -90,5 +90,5 @@ def _sum(*results: Any) -> Any:
     return reduce(add, results)
 
 
-def _finish(finish: Callable[[Any], Result], *results: Any) -> Result:
-    return finish(_sum(*results))
+def _finish(finish: Callable[[Any], Any] | None, *results: Any) -> Any:
+    return finish(_sum(*results)) if finish else _sum(*results)

@@ -55,9 +55,7 @@ def write_labels(job: Job, parts: Sequence[Part], model: str, origins: Source | 
         judged = judge(job, parts, model)
     with job.stage("write") as stage:
         writer = Writer(model, folder, origins, job.keep, uuid.uuid4().hex, judged)
-        return (
-            tasks.total(job.client, stage, "write", partial(_write, writer), orders, Counter) if orders else Counter()
-        )
+        return tasks.total(job.client, stage, "write", partial(_write, writer), orders) if orders else Counter()
 
 
 def _plan(parts: Sequence[Part], threads: int) -> list[list[tuple[Part, Part]]]:

@@ -117,8 +117,9 @@ def written_name(kept: str) -> str:
 
 def write_table(url: str, table: pa.Table) -> None:
     coded = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
-    # Probabilities do not compress, and trying costs more than scoring them did.
-    compression = {name: "none" if name.startswith("p_") else "snappy" for name in table.column_names}
+    # Probabilities and times hardly compress, and trying costs more than scoring them did.
+    plain = [pa.types.is_floating(kind) or pa.types.is_timestamp(kind) for kind in table.schema.types]
+    compression = {name: "none" if raw else "snappy" for name, raw in zip(table.column_names, plain, strict=True)}
     with store.create(url) as file:
         pq.write_table(
             table,
@@ -154,8 +155,8 @@ def tally(
             if name is not None:
                 matches = code.view(np.int8) == index
                 for month, start, stop in zip(months, starts, starts[1:], strict=False):
-                    found[month, what, name] = np.count_nonzero(matches[start:stop])
-    return Counter({key: int(count) for key, count in found.items() if count})
+                    found[month, what, name] = int(np.count_nonzero(matches[start:stop]))
+    return +found
 
 
 def _named(codes: Array, names: tuple[str | None, ...]) -> pa.Array:

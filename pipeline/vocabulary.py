@@ -153,9 +153,9 @@ def hash_bigrams(starts: Array, hashes: Array, buckets: int) -> tuple[Array, Arr
 
 
 @part
-def _slot(words: Array, at: np.uint64, table: Array) -> np.uint64:
+def _slot(words: Array, at: int, table: Array) -> np.uint64:
     """A word's slot. The table is too large for the processor's cache, so a later word's is asked for now."""
-    prefetch(table, U64(words[min(at + U64(AHEAD), U64(len(words) - 1))] >> SLOT_SHIFT))
+    prefetch(table, U64(words[min(U64(at) + U64(AHEAD), U64(len(words) - 1))] >> SLOT_SHIFT))
     return U64(words[at] >> SLOT_SHIFT)
 
 

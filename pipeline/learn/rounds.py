@@ -1,11 +1,11 @@
 """The learning loop. A round scores the pool, keeps the confident posts and counts them.
 
 In self-learning a lane's verdict teaches all its views. In co-training each view teaches the other.
-Round n also tests the model that round n - 1 left, so one more pass follows the last round that teaches.
+Each round's model is then tested on the posts that it holds out.
 """
 
 from collections.abc import Callable, Iterable, Sequence, Sized
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from sentimill.pipeline import hashing
 from sentimill.pipeline.bundle import Bundle
 from sentimill.pipeline.learn import bayes, pool
 from sentimill.pipeline.learn.counts import Counts, blocks, class_numbers, class_totals, count_labelled
-from sentimill.pipeline.learn.lanes import GIVEN, SEED, Course, Examples, held_out
+from sentimill.pipeline.learn.lanes import GIVEN, SEED, Course, Examples, Lane, held_out
 from sentimill.pipeline.learn.smoothing import Weights, smooth
 from sentimill.pipeline.seeds.classes import NEGATIVE, NEUTRAL, NONE, POSITIVE
 from sentimill.pipeline.seeds.weak import leaning
@@ -27,9 +27,9 @@ NO_CLASS = np.int8(NONE)
 
 @dataclass(frozen=True)
 class Outcome(Bundle):
-    """The small, mergeable result of a round."""
+    """The small, mergeable account of one round's model: how it tested, and what it taught the next."""
 
-    confusion: Array  # [lane, judge, half, true, predicted] of the round before; judge 0 is the lane, then its views
+    confusion: Array  # [lane, judge, half, true, predicted]; judge 0 is the lane, then its views
     joined: Array  # [lane, class]: pool posts that reached the threshold
     offered: Array  # [lane]: pool posts that were judged
     verdicts: Array  # [lane, true class, VERDICTS] of the last class against the first, for what `confusion` counts
@@ -65,11 +65,6 @@ class Played:
     taught: Counts
     outcome: Outcome
 
-    @classmethod
-    def nothing(cls, course: Course, number: int) -> Self:
-        teaches = (course.each("rounds") >= number).any()
-        return cls(Counts.zeros(course if teaches else replace(course, views=())), Outcome.zeros(course))
-
     def __add__(self, other: Self) -> Self:
         return type(self)(self.taught + other.taught, self.outcome + other.outcome)
 
@@ -92,8 +87,15 @@ def guiding_lexicon(course: Course, examples: Examples) -> Array | None:
     return examples.lexicon if course.settings.head and course.classes == (NEGATIVE, POSITIVE) else None
 
 
-def evaluate(course: Course, weights: Weights, examples: Examples, outcome: Outcome) -> None:
-    """Add how each lane, and each of its views alone, does on the posts that it holds out."""
+def evaluate(course: Course, weights: Weights, partitions: Iterable[Examples]) -> Outcome:
+    """How each lane, and each of its views alone, does on the posts that it holds out."""
+    outcome = Outcome.zeros(course)
+    for examples in partitions:
+        _test(course, weights, examples, outcome)
+    return outcome
+
+
+def _test(course: Course, weights: Weights, examples: Examples, outcome: Outcome) -> None:
     kinds, lexicon = len(course.classes), guiding_lexicon(course, examples)
     labelled = np.flatnonzero(examples.role >= SEED)
     labelled = labelled[class_numbers(course, examples.sentiment[labelled]) >= 0]
@@ -120,10 +122,7 @@ def play_round(
 ) -> None:
     """One round over one partition. It adds to `played`. Where posts join for good, `joined` marks them."""
     taught, outcome = played.taught, played.outcome
-    evaluate(course, weights, examples, outcome)
     shares = course.each("pool_share") * (course.each("rounds") >= number).astype(float)
-    if not shares.any():
-        return
     role, lexicon = np.array(examples.role, np.int8), guiding_lexicon(course, examples)
     sampled = (course.each("pool_share") < 1).any()
     place = hashing.uniform(examples.draw, course.settings.random_seed, hashing.POOL_SHARE) if sampled else None
@@ -177,15 +176,22 @@ def carry(course: Course, before: Counts | None, new: Counts) -> Counts:
 
 
 def run_rounds(
-    play: Callable[[int], Outcome], hopeful: Callable[[Sequence[Outcome]], bool] | None = None
+    lanes: Sequence[Lane],
+    first: Outcome,
+    play: Callable[[int], tuple[Outcome, Outcome | None]],
+    hopeful: Callable[[Sequence[Outcome]], bool] | None = None,
 ) -> list[Outcome]:
-    """Call `play` for round 1, 2, ... until nothing joins any lane, or the outcomes so far are not `hopeful`.
+    """Play round 1, 2, ... while posts join and the outcomes so far are `hopeful`. Outcome n is round n's model's.
 
-    Outcome n holds the scores of round n's model.
+    `first` is the test of round 0. `play` answers with who joined and, if anyone did, the test of the new model.
     """
-    outcomes = [play(1)]
-    while outcomes[-1].joined.any() and (hopeful is None or hopeful(outcomes)):
-        outcomes.append(play(len(outcomes) + 1))
+    outcomes = [first]
+    while len(outcomes) <= max(lane.rounds for lane in lanes) and (hopeful is None or hopeful(outcomes)):
+        joined, tested = play(len(outcomes))
+        outcomes[-1] += joined
+        if tested is None:
+            break
+        outcomes.append(tested)
     return outcomes
 
 
@@ -213,18 +219,19 @@ def learn_in_memory(course: Course, partitions: Iterable[Examples], earlier: Lea
     taught: Counts | None = None
     weights = smooth(course, seeds, given, before)
 
-    def play(number: int) -> Outcome:
+    def play(number: int) -> tuple[Outcome, Outcome | None]:
         nonlocal taught, weights
         # Where posts join for good, a round adds to the counts so far: a study's tables are too large to copy.
-        played = Played(taught, Outcome.zeros(course)) if taught and not relabel else Played.nothing(course, number)
+        played = Played(taught if taught and not relabel else Counts.zeros(course), Outcome.zeros(course))
         for examples, joined in states:
             play_round(course, number, weights, examples, joined, played)
-        if played.outcome.joined.any():
-            taught = played.taught
-            del weights
-            weights = smooth(course, seeds, given, before + taught if before else taught)
-        return played.outcome
+        if not played.outcome.joined.any():
+            return played.outcome, None
+        taught = played.taught
+        del weights
+        weights = smooth(course, seeds, given, before + taught if before else taught)
+        return played.outcome, evaluate(course, weights, everything)
 
-    outcomes = run_rounds(play)
+    outcomes = run_rounds(course.lanes, evaluate(course, weights, everything), play)
     taught = before + taught if before and taught else before or taught
     return Learnt(weights, outcomes, [joined for _, joined in states], seeds or Counts.zeros(course), taught)

@@ -13,9 +13,9 @@ MANY_LANES = 4
 
 
 @part
-def row_at(features: Array, at: np.uint64, table: Array, width: np.uint64) -> np.uint64:
+def row_at(features: Array, at: int, table: Array, width: np.uint64) -> np.uint64:
     """Where a feature's row starts in the flat table. A later feature's row is asked for now."""
-    ahead = U64(features[min(at + U64(AHEAD), U64(len(features) - 1))]) * width
+    ahead = U64(features[min(U64(at) + U64(AHEAD), U64(len(features) - 1))]) * width
     prefetch(table, ahead)
     prefetch(table, ahead + width - U64(1))
     return U64(features[at]) * width

@@ -44,7 +44,7 @@ def _learning(report: Report) -> Iterator[str]:
     learning = msgspec.convert(report.settings.get("learning", {}), LearningSettings)
     yield from _months(report, learning) if report.stream else _rounds(report, learning)
     if learning.smoothing == "corpus":
-        yield "Word weights were smoothed toward corpus frequencies and a sentiment lexicon."
+        yield "The classes' word counts were evened out, and weights started from a sentiment lexicon."
     if report.method:
         yield report.method
     if learning.head and not report.transfer:
