@@ -168,9 +168,9 @@ transfer:
     # Train on a random sample of this many texts; null: all.
     texts: null
   # Hidden sizes to try. Without tuning, each list's first value is used.
-  hidden: [32, 128]
+  hidden: [32, 64]
   # Values of γA to try, times the square root of the labels.
-  gamma_a: [0.4, 0.13, 1.2]
+  gamma_a: [0.7, 0.2, 2.0]
   # Values of γI to try, times labels times neighbours.
   gamma_i: [0.1, 0.0, 1.0]
   # Unlabelled neighbours of each labelled post.

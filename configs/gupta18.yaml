@@ -7,7 +7,7 @@ kind: gupta18
 transfer:
   hidden: [16, 64]
   gamma_a: [0.04, 0.4, 1.2]
-  gamma_i: [0, 0.1, 1]
+  gamma_i: [0, 0.1, 1, 10]
   doc2vec:
     texts: 300000
 

@@ -31,7 +31,7 @@ class Results:
 
 def _helps_most_with_few(curves: Curves) -> tuple[Ruling, str]:
     few, many = curves.gain(MANIFOLD, FEW), curves.gain(MANIFOLD, MANY)
-    return all_of(Spread.of(few).above(), Spread.of(few - many).above()), _gains(curves, MANIFOLD)
+    return all_of(Spread.of(few).above(POINT), Spread.of(few - many).above()), _gains(curves, MANIFOLD)
 
 
 def _does_not_help(curves: Curves) -> tuple[Ruling, str]:
@@ -47,7 +47,7 @@ def _matches_all_labels(curves: Curves) -> tuple[Ruling, str]:
 
 def _helps_only_with_few(curves: Curves) -> tuple[Ruling, str]:
     few, many = (Spread.of(curves.gain(PRETRAINED, points)) for points in (FEW, MANY))
-    return all_of(few.above(), many.below(POINT)), _gains(curves, PRETRAINED)
+    return all_of(few.above(POINT), many.below(POINT)), _gains(curves, PRETRAINED)
 
 
 def _lie_apart(sentences: Curves, reviews: Curves) -> tuple[Ruling, str]:

@@ -10,8 +10,8 @@ from sentimill.pipeline.report.scores import margin
 from sentimill.pipeline.report.tables import COUNT, NUMBER, PERCENT, TEXT, Cell, Table
 from sentimill.pipeline.store import Array
 
-# Set between what unrelated short texts and long reviews measure against tweets: see docs/transfer.md.
-APART = 0.03
+# Between what review sentences and whole reviews measure against tweets: see docs/replication-gupta18.md.
+APART = 0.1
 FEW_LABELS = 100
 
 
@@ -73,7 +73,9 @@ def judge_pretraining(posts: int, overlap: float, targets: Array, warm: Array, c
     elif len(targets) > FEW_LABELS:
         advice = f"Pre-training is not needed with this many labels. {measured}, which may be chance."
     elif overlap < APART:
-        advice = f"Pre-training is doubtful: the corpora lie apart, so try a closer one. {measured}, too few to tell."
+        advice = (
+            f"Expect little from pre-training: the corpora lie apart, so try a closer one. {measured}, too few to tell."
+        )
     else:
         advice = (
             f"Pre-training is probably worth it: labels are few and the corpora overlap. {measured}, too few to tell."
@@ -107,7 +109,7 @@ def chapter(findings: Findings, points: dict[str, Array]) -> Chapter:
             f"corpus, where 1 is as often as by chance. Under {APART}, the corpora lie apart."
         )
         title = "Your posts and the pre-training corpus"
-        blocks += [Text(pretraining.advice, "note"), overlap_chart("overlap", title, points, caption)]
+        blocks += [Text(pretraining.advice), overlap_chart("overlap", title, points, caption)]
     if findings.trials:
         columns = {"Hidden units": COUNT, "γA": NUMBER, "γI": NUMBER, "Balanced log loss": ".3f"}
         rows = [[trial.hidden, trial.gamma_a, trial.gamma_i, trial.loss] for trial in findings.trials]
