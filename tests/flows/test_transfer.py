@@ -106,7 +106,7 @@ def test_splits_change_nothing_and_a_rerun_encodes_nothing(files, arguments, tmp
 
 def test_three_classes_by_id_with_tuning(encoder, client, tmp_path):
     posts = corpus(400, 4, tuple(TELLING))
-    settings = {"transfer.tune_from": 100, "transfer.hidden": [32], "transfer.gamma_a": [1000, 0.1]}
+    settings = {"transfer": {"tune_from": 100, "scores": False, "hidden": [32], "gamma_a": [50, 0.1], "gamma_i": [0]}}
     labels = posts[["id", "label"]][:150]
     run = transfer(posts, tmp_path, labels=labels, encoder=encoder, keep="label", settings=settings, client=client)
     found = run.report["transfer"]
