@@ -12,7 +12,7 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
-from sentimill.cluster.tuning import ONE_THREAD
+from sentimill.cluster.tuning import KEEP_MEMORY, ONE_THREAD
 
 RESTARTS = 3
 
@@ -43,11 +43,12 @@ class Launcher:
         self._process.wait()
 
     def _spawn(self) -> "subprocess.Popen[bytes]":
+        path = os.pathsep.join(map(os.path.abspath, sys.path))
         return subprocess.Popen(
             [sys.executable, "-P", "-m", "sentimill.cluster.supervisor", *self._preload],
             stdin=subprocess.PIPE,
             bufsize=0,
-            env={**os.environ, **ONE_THREAD, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            env={**KEEP_MEMORY, **os.environ, **ONE_THREAD, "PYTHONPATH": path},
             start_new_session=True,  # Ctrl-C is for the client, which then stops the workers
         )
 

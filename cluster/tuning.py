@@ -15,5 +15,8 @@ DASK_CONFIG: dict[str, object] = {
     "distributed.scheduler.work-stealing-interval": "100ms",
 }
 
+# glibc would hand each large array back to the system and fault the next one in afresh, page by page.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**26), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
+
 # Dask supplies the parallelism.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}

@@ -15,7 +15,7 @@ from sentimill.flows.training import cast, learnable_classes, training_parts
 from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.learn.choice import Choice, choose, lanes_of, plan_lanes
 from sentimill.pipeline.learn.head import SLOPE, calibrated_slope, fixed_head
-from sentimill.pipeline.learn.lanes import lane_for, view_names
+from sentimill.pipeline.learn.lanes import SEED, Lane, view_names
 from sentimill.pipeline.learn.lessons import Guesses
 from sentimill.pipeline.learn.rounds import VERDICTS, Joined, Outcome
 from sentimill.pipeline.learn.smoothing import Weights, smooth
@@ -73,10 +73,7 @@ def fit(job: Job, corpus: Corpus, given: Given | None, settings: Settings, folde
     choice = choose(lanes, outcomes, learning)
     origins = Origins(learner, choice)
 
-    # The final model also trains on what was held out.
-    whole = new_learner(job, training, [replace(lane_for(choice.method, learning), rounds=0)], learnt, learning, teach)
-    with job.stage("recount") as stage:
-        start(job, stage, whole, tasks.batches(parts, tasks.threads(job.client)))
+    rest = _count_held_out(job, learner, lanes[choice.lane], parts)
     card = Card(
         classes=THREE if learning.neutral and learning.head else classes,
         learnt_classes=learnt,
@@ -102,22 +99,33 @@ def fit(job: Job, corpus: Corpus, given: Given | None, settings: Settings, folde
         card = structs.replace(card, head=fixed_head(len(card.classes), slope))
     with job.stage("model") as stage:
         largest = sorted(parts, key=len)[-NAMED_FROM:]
-        words = tasks.alone(job.client, stage, "model", partial(_save, card, whole, origins, largest, lessons, folder))
+        words = tasks.alone(job.client, stage, "model", partial(_save, card, rest, origins, largest, lessons, folder))
         stage.note(f"{choice.method}, round {choice.round}")
     return Fitted(card, origins, outcomes, words, lessons, guesses)
 
 
+def _count_held_out(job: Job, learner: Learner, lane: Lane, parts: Sequence[Part]) -> Learner | None:
+    """The final model also trains on the seeds that its lane held out, if there were any."""
+    if lane.held_role != SEED or not lane.held[1]:
+        return None
+    opposite = replace(lane, held=(lane.held[1], 1.0), rounds=0)
+    rest = new_learner(job, learner.training, [opposite], learner.classes, learner.settings)
+    with job.stage("recount") as stage:
+        start(job, stage, rest, tasks.batches(parts, tasks.threads(job.client)))
+    return rest
+
+
 def _save(
-    card: Card, whole: Learner, origins: Origins, parts: Sequence[Part], lessons: str | None, folder: str
+    card: Card, rest: Learner | None, origins: Origins, parts: Sequence[Part], lessons: str | None, folder: str
 ) -> dict[str, list[Word]]:
-    taught = origins.learner.taught(origins.choice.round)
-    taught = taught and taught.only(origins.choice.lane, len(card.views))
-    model = Model(
-        card,
-        whole.training.vocabulary,
-        smooth(whole.course, *whole.labelled(), taught),
-        Weights.load(f"{lessons}-words") if lessons else None,
-    )
+    learner, choice = origins.learner, origins.choice
+    sources = *learner.labelled(), learner.taught(choice.round)
+    seeds, given, taught = (counts and counts.only(choice.lane, len(card.views)) for counts in sources)
+    if seeds and rest and (held_out := rest.labelled()[0]):
+        seeds += held_out
+    course = replace(learner, lanes=(learner.lanes[choice.lane],)).course
+    word_weights = Weights.load(f"{lessons}-words") if lessons else None
+    model = Model(card, learner.training.vocabulary, smooth(course, seeds, given, taught), word_weights)
     model.save(folder)
-    whole.weights(0).save(f"{folder}/seeds-only.arrow")
+    smooth(course, seeds, given, None).save(f"{folder}/seeds-only.arrow")
     return strongest_words(model, {key: name for part in parts for key, name in part.names().items()})

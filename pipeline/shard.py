@@ -63,7 +63,7 @@ class Part:
 
     def moments(self) -> Array:
         """A hash of each post's time and text."""
-        return store.read_arrays(f"{self.url}.words")["moment"][self.starts[0] : self.starts[-1]]
+        return combine(numbers(self.rows()["created_at"], np.int64, NO_TIME), self.words().text_hash)
 
     def rows(self) -> pa.Table:
         """id, created_at, label and the kept columns."""
@@ -83,13 +83,12 @@ class Part:
 
 def write_shard(url: str, posts: Posts, scanner: Scanner, settings: PostSettings) -> Summary:
     table = posts.table
-    times = numbers(table["created_at"], np.int64, NO_TIME)
-    months = month_numbers(times)
+    months = month_numbers(numbers(table["created_at"], np.int64, NO_TIME))
     if (months[1:] < months[:-1]).any():
         order = np.argsort(months, kind="stable")
-        table, times, months = table.take(store.arrow(order)), times[order], months[order]
+        table, months = table.take(store.arrow(order)), months[order]
     words, scanned = scan_posts(table, scanner, settings)
-    store.write_arrays(f"{url}.words", words.arrays() | {"moment": combine(times, words.text_hash)})
+    store.write_arrays(f"{url}.words", words.arrays())
     store.write_table(f"{url}.rows", table.drop_columns(["text", "language", "retweet"]))
     store.write_bytes(f"{url}.names", msgspec.json.encode(scanned.names))
     firsts = np.flatnonzero(np.diff(months, prepend=months[:1] - 1))

@@ -115,8 +115,8 @@ def write_table(url: str, table: pa.Table) -> None:
 def read_table(url: str) -> pa.Table:
     """Local files are mapped, so that only the pages in use take memory."""
     fs, path = locate(url)
-    source = pa.memory_map(path) if isinstance(fs, LocalFileSystem) else pa.py_buffer(fs.cat_file(path))
-    return pa.ipc.open_file(source).read_all()
+    data = pa.memory_map(path).read_buffer() if isinstance(fs, LocalFileSystem) else pa.py_buffer(fs.cat_file(path))
+    return pa.ipc.open_file(data, options=pa.ipc.IpcReadOptions(use_threads=False)).read_all()
 
 
 def write_arrays(url: str, arrays: Mapping[str, Array]) -> None:

@@ -82,6 +82,8 @@ def scan_texts(texts: Iterable[str | None], scanner: Scanner, settings: PostSett
 def words_of(scanned: Scanned, retweet: Array, skipped: Array) -> Words:
     special = np.empty((len(skipped), 0), np.uint8) if scanned.special is None else scanned.special
     own = {"special": special, "retweet": retweet, "skipped": skipped}
+    for name in ("word_starts", "marker_starts"):
+        own[name] = getattr(scanned, name).astype(np.int32 if len(scanned.words) < 2**31 else np.int64)
     own["draw"] = hash_runs(scanned.word_starts, scanned.words)
     return Words.of(vars(scanned) | own)
 

@@ -72,6 +72,7 @@ def count_labelled(course: Course, partitions: Iterable[Examples], role: int) ->
         for rows in blocks(np.flatnonzero(examples.role == role)):
             draw = examples.draw[rows]
             trains = ~held_out(course, examples.role[rows], draw) & within_seed_share(course, draw)
+            rows, trains = rows[anywhere := trains.any(axis=1)], trains[anywhere]
             classes = np.where(trains, class_numbers(course, examples.sentiment[rows])[:, None], np.int8(NONE))
             for view, matrix in enumerate(examples.matrices(rows, [view.name for view in course.views])):
                 counts.teach(view, matrix, classes)

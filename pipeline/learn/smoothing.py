@@ -40,7 +40,8 @@ class Weights:
 
     @classmethod
     def load(cls, url: str) -> Self:
-        priors, *features = store.read_arrays(url).values()
+        # Copied, because NumPy's large pages serve scattered reads faster than a mapped file's small ones.
+        priors, *features = map(np.array, store.read_arrays(url).values())
         return cls(tuple(features), priors)
 
 

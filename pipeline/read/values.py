@@ -137,6 +137,12 @@ _ENTITY = r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
 
 def _unescape(text: pa.Array) -> pa.Array:
     """Only entities with their semicolon count: `?a=1&copy=2` is a link."""
+    # Nearly all are &amp;, so only the rows with anything else are looked at twice.
+    more = pc.match_substring_regex(text, "&(?:[^a ]|a[^m]|am[^p]|amp[^;])")
+    return repair(pc.replace_substring(text, "&amp;", "&"), more, lambda _: _unescape_all(text.filter(more)))
+
+
+def _unescape_all(text: pa.Array) -> pa.Array:
     rare = pc.greater(pc.count_substring_regex(text, _ENTITY), pc.count_substring_regex(text, "|".join(_COMMON)))
     plain = text
     for entity, character in _COMMON.items():

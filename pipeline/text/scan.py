@@ -24,7 +24,7 @@ from sentimill.pipeline.text.tally import Tally
 from sentimill.pipeline.text.valence import VALENCE_COLUMNS
 
 # A cache that has grown past either is emptied before the next batch.
-MOST_TOKENS = 800_000
+MOST_TOKENS = 900_000
 MOST_NAME_BYTES = 32 * 2**20
 
 

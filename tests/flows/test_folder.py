@@ -58,7 +58,9 @@ def test_a_rerun_leaves_no_stale_part(finished, posts, client):
 
 def test_a_failed_rerun_leaves_the_finished_run(finished, run, client):
     with pytest.raises(InputError, match="only one class"):
-        annotate(pd.DataFrame({"text": ["lovely happy sunny garden party :)"] * 20}), finished, config="paper", client=client)
+        annotate(
+            pd.DataFrame({"text": ["lovely happy sunny garden party :)"] * 20}), finished, config="paper", client=client
+        )
     pd.testing.assert_frame_equal(load(finished).labels(), run.labels())
 
 
