@@ -74,8 +74,9 @@ def test_repeats_keep_their_rows_but_train_once(run, posts, client, tmp_path):
 
 
 def test_the_paper_skips_retweets_and_short_posts_and_writes_both_votes(posts_file, client, tmp_path):
-    options = {"config": "paper", "settings": {"posts.min_words": 6}, "keep": "text", "client": client}
-    run = annotate(posts_file, tmp_path / "run", method="co-training", **options)
+    settings = {"posts.min_words": 6, "features.unigram_buckets": 4096, "features.bigram_buckets": 4096}
+    options = {"config": "paper", "settings": settings, "keep": "text", "client": client}
+    run = annotate(posts_file, tmp_path / "run", method="co-training", threshold=0.999, **options)
     labels = run.labels()
     assert ((labels.skipped == "retweet") == labels.text.str.startswith("RT @")).all()
     assert (labels.skipped == "short").any()

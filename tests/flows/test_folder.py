@@ -70,12 +70,12 @@ def test_a_new_threshold_reuses_the_shards(finished, posts_file, client):
     assert {path: path.stat().st_mtime_ns for path in (finished / ".work/shards").iterdir()} == shards
 
 
-@pytest.mark.parametrize("moves", [1, 5, 12])
+@pytest.mark.parametrize("moves", [1, 4, 8])
 def test_publishing_is_finished_after_a_kill(moves, finished, posts, client, monkeypatch):
     early, move, done = posts.to_pandas()[:3000], store.move, []
 
     def dying(source, target):
-        if len(done) == moves:
+        if len(done) >= moves:
             raise KeyboardInterrupt
         done.append(move(source, target))
 
