@@ -1,5 +1,6 @@
 import json
 import shutil
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -83,7 +84,7 @@ def test_the_paper_skips_retweets_and_short_posts_and_writes_both_votes(posts_fi
     assert set(labels[labels.source == "model"]["round"]) == {1, 2, 3, 4}
     assert (labels.vote_unigram != labels.vote_bigram)[labels.skipped.isna()].any()
     taught = run.report["learning"]["rounds"][-1]["taught"]
-    assert taught == labels[labels.source == "model"].label.value_counts().to_dict()
+    assert +Counter(taught) == labels[labels.source == "model"].label.value_counts().to_dict()
 
 
 def test_other_languages_are_skipped_with_a_warning(posts, client, tmp_path, caplog):
