@@ -47,6 +47,10 @@ class Learner:
         seeds, given = (Counts.load(f"{self.folder}/role-{r}") if r in self.roles else None for r in (SEED, GIVEN))
         return seeds, given
 
+    def kept(self, name: str) -> Outcome | None:
+        """What an earlier, killed run got as far as saving."""
+        return Outcome.load(url, copy=True) if store.exists(url := f"{self.folder}/{name}") else None
+
     def taught(self, number: int) -> Counts | None:
         return Counts.load(f"{self.folder}/{number}.taught") if number else None
 
@@ -80,21 +84,23 @@ def learn(job: Job, learner: Learner, parts: Sequence[Part]) -> list[Outcome]:
     batches = tasks.batches(parts, tasks.threads(job.client))
 
     def test(stage: Stage, number: int) -> Outcome:
-        return tasks.total(job.client, stage, "test", partial(_test, learner, number), batches)
+        work, finish = partial(_test, learner, number), partial(_keep, learner, f"{number}.tested")
+        return tasks.total(job.client, stage, "test", work, batches, finish)
 
     def play(number: int) -> tuple[Outcome, Outcome | None]:
+        joined, tested = learner.kept(f"{number}.outcome"), learner.kept(f"{number}.tested")
+        if joined and tested:
+            return joined, tested
         with job.stage(f"round {number}") as stage:
-            if store.exists(url := f"{learner.folder}/{number}.outcome"):
-                outcome = Outcome.load(url, copy=True)
-            else:
-                work, finish = partial(_play, learner, number), partial(_close, learner, number)
-                outcome = tasks.total(job.client, stage, "round", work, batches, finish)
-            stage.note(_describe(learner.lanes, outcome))
-            return outcome, test(stage, number) if outcome.joined.any() else None
+            work, finish = partial(_play, learner, number), partial(_close, learner, number)
+            joined = joined or tasks.total(job.client, stage, "round", work, batches, finish)
+            stage.note(_describe(learner.lanes, joined))
+            return joined, test(stage, number) if joined.joined.any() else None
 
-    with job.stage("round 0") as stage:
-        start(job, stage, learner, batches)
-        first = test(stage, 0)
+    if not (first := learner.kept("0.tested")):
+        with job.stage("round 0") as stage:
+            start(job, stage, learner, batches)
+            first = test(stage, 0)
     return run_rounds(learner.lanes, first, play, partial(hopeful, learner.lanes, learner.settings))
 
 
@@ -139,8 +145,12 @@ def _close(learner: Learner, number: int, played: Played) -> Outcome:
         taught = carry(learner.course, learner.taught(number - 1), played.taught)
         taught.save(f"{learner.folder}/{number}.taught")
         smooth(learner.course, *learner.labelled(), taught).save(f"{learner.folder}/{number}.weights")
-    played.outcome.save(f"{learner.folder}/{number}.outcome")
-    return played.outcome
+    return _keep(learner, f"{number}.outcome", played.outcome)
+
+
+def _keep(learner: Learner, name: str, outcome: Outcome) -> Outcome:
+    outcome.save(f"{learner.folder}/{name}")
+    return outcome
 
 
 def _test(learner: Learner, number: int, parts: Sequence[Part]) -> Outcome:

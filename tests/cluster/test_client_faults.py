@@ -33,7 +33,7 @@ def halted(program):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("point", "not_again"), [("prepare", []), ("round 1", ["seeds", "round 0", "round 1"]), ("write", ["round 2"])]
+    ("point", "not_again"), [("prepare", []), ("round 2", ["seeds", "round 0", "round 1"]), ("write", ["round 2"])]
 )
 def test_a_killed_client_leaves_no_process_and_is_resumed(point, not_again, posts_file, clean, command, tmp_path):
     arguments = ["annotate", posts_file, "--out", tmp_path / "run", *FLAGS]

@@ -65,7 +65,7 @@ def test_a_browser_sees_our_tasks_while_the_run_goes_on(posts_file, tmp_path, mo
         annotate(posts_file, tmp_path / "run", settings=SETTINGS, client=client)
         page.screenshot(path=tmp_path / "dashboard.png")
         spans = {name for (name,) in client.cluster.scheduler.extensions["spans"].spans_search_by_name}
-    assert seen == ["prepare", "round", "write"]
+    assert set(seen) == {"prepare", "round", "write"}
     assert spans >= {"prepare", "round 2", "write"}
 
 

@@ -67,10 +67,10 @@ def test_workers_added_and_retired(cluster, posts_file, clean, tmp_path, monkeyp
 
     def change_then_watch(current, futures):
         # The stage's tasks are already with the scheduler.
-        if current._name == "round 1":
+        if current._name == "round 1" and not changes:
             changes.append(stack.enter_context(Program(command, tmp_path / "log")))
             changes[0].until(lambda: len(cluster.nthreads()) == 3, "a third worker")
-        if current._name == "round 2":
+        if current._name == "round 2" and len(changes) == 1:
             changes.append(cluster.retire_workers(list(first), close_workers=True))
             until(lambda: first.isdisjoint(cluster.nthreads()), "the first workers leaving")
         watch(current, futures)

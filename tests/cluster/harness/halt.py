@@ -5,6 +5,7 @@ halt.py move-N ARGUMENTS...    halts before the Nth move of publishing
 """
 
 import itertools
+import signal
 import sys
 import threading
 import time
@@ -34,4 +35,5 @@ def halt_then_move(*urls):
 
 
 Stage.watch, store.move = watch_then_halt, halt_then_move
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs inherit it ignored
 main(arguments)
