@@ -1,7 +1,6 @@
 import time
 
 import pytest
-import trustme
 from distributed import LocalCluster, Security
 
 from sentimill.cluster.connect import connect
@@ -16,6 +15,7 @@ LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_
 
 def certificates(folder):
     folder.mkdir()
+    trustme = pytest.importorskip("trustme")
     authority = trustme.CA()
     leaf = authority.issue_cert("127.0.0.1")
     files = {"tls_ca": authority.cert_pem, "tls_cert": leaf.cert_chain_pems[0], "tls_key": leaf.private_key_pem}
