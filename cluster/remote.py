@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from typing import Any
 
 from distributed import Client, Security
 from distributed.client import ClosedClientError
@@ -15,11 +16,26 @@ from sentimill.cluster.errors import ClusterError
 from sentimill.cluster.settings import ClusterSettings
 
 
+class _TidyClient(Client):
+    """Closes itself when it cannot connect.
+
+    Dask leaves that to the garbage collector, which may strike while the next client holds the lock that closing
+    needs. The process would then hang for good.
+    """
+
+    def start(self, **options: Any) -> None:
+        try:
+            super().start(**options)
+        except BaseException:
+            self.close()
+            raise
+
+
 @contextmanager
 def remote_client(address: str, settings: ClusterSettings) -> Iterator[Client]:
     security = _security(address, settings)
     try:
-        client = Client(address, security=security, timeout=settings.connect_seconds, set_as_default=False)
+        client = _TidyClient(address, security=security, timeout=settings.connect_seconds, set_as_default=False)
     except ssl.SSLError as error:
         raise ClusterError(f"TLS failed with {address}: {error}. Check cluster.tls_ca, tls_cert and tls_key.") from None
     except (OSError, ValueError, TypeError, RuntimeError) as error:

@@ -1,7 +1,8 @@
 import time
+import traceback
 
 import pytest
-from distributed import LocalCluster, Security
+from distributed import Client, LocalCluster, Security
 
 from sentimill.cluster.connect import connect
 from sentimill.cluster.errors import ClusterError
@@ -65,6 +66,15 @@ def test_an_address_with_no_scheduler_is_explained(address):
         connect(scheduler=address.format(*free_ports(1)), settings=settings),
     ):
         pass
+
+
+@pytest.mark.parametrize("address", ["tls://127.0.0.1:{}", "http://127.0.0.1:{}/status"])
+def test_a_client_that_failed_to_connect_is_not_left_for_the_collector_to_close(address):
+    with pytest.raises(ClusterError) as failure, connect(scheduler=address.format(*free_ports(1))):
+        pass
+    frames = [frame for frame, _ in traceback.walk_tb(failure.value.__context__.__traceback__)]
+    clients = [frame.f_locals["self"] for frame in frames if isinstance(frame.f_locals.get("self"), Client)]
+    assert {client.status for client in clients} == {"closed"}
 
 
 def test_a_scheduler_with_no_worker_is_explained():
