@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from sentimill.pipeline.errors import InputError
-from sentimill.pipeline.read.streams import BLOCK_BYTES, Allowance, Blocks, Stream, read_blocks
+from sentimill.pipeline.read.streams import BLOCK_BYTES, Allowance, Blocks, Stream, full_blocks, read_blocks
 
 _ZIP_HEADER = struct.Struct("<4s2xHH8xI4xHH")  # mark, flags, method, packed size, lengths of name and extras
 
@@ -88,7 +88,7 @@ def _without_index(file: IO[bytes], allowance: Allowance) -> Iterator[Member]:
             break
         name = file.read(name_size + extra_size)[:name_size].decode(errors="replace")
         stream = Stream(_inflate(file, allowance) if method else read_blocks(file, size))
-        yield Member(name, _with_ending(stream))
+        yield Member(name, full_blocks(_with_ending(stream)))
         for _ in stream.blocks:  # what the caller left unread
             pass
         if stream.cut_off:
@@ -100,7 +100,8 @@ def _without_index(file: IO[bytes], allowance: Allowance) -> Iterator[Member]:
 
 
 def _with_ending(stream: Stream) -> Blocks:
-    yield from read_blocks(io.BufferedReader(stream), None)
+    while block := stream.read(BLOCK_BYTES):  # not `yield from`, which would close the stream along with this
+        yield block
     if stream.cut_off:
         raise EOFError
 

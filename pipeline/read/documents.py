@@ -4,7 +4,7 @@ import errno
 import re
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import IO
@@ -114,8 +114,13 @@ class _Unpacker:
         head, blocks = streams.peek(blocks)
         url = place.url if place and not place.start else None  # it is a file of its own
         settled = partial(settle_dates, request=self.request, keep=self.keep)
-        if unpacked := streams.decompressor(head, blocks):
-            yield from self._open(name, streams.read_blocks(unpacked, None, self.allowance), None, layers + 1)
+        if decompressor := streams.decompressor(head):
+            unpacked = streams.full_blocks(streams.decompress(blocks, decompressor), self.allowance)
+            if url and len(head) >= streams.BLOCK_BYTES:  # the other workers wait until a large file is cut
+                with closing(streams.read_ahead(unpacked)) as ahead:
+                    yield from self._open(name, ahead, None, layers + 1)
+            else:
+                yield from self._open(name, unpacked, None, layers + 1)
         elif archives.is_tar(head):
             yield from self._members(name, archives.tar_members(self.file if url else None, blocks), url, layers)
         elif is_parquet(head):

@@ -15,6 +15,7 @@ from sentimill.pipeline.read.settings import MIB
 
 PIECE_BYTES = 4 * MIB  # small enough for the processor's cache, large enough to hide Python's share
 ARROW_BYTES = 2**14  # a smaller piece is parsed before one of Arrow's readers has started
+_HASTE = -8  # lz4's level: twice the default's speed on text, and raw JSON still shrinks to a quarter
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Piece:
         if self.place:
             return replace(self, content=self.place)
         if isinstance(self.content, bytes):
-            store.write_bytes(url, pa.compress(self.content, "lz4", asbytes=True))
+            store.write_bytes(url, pa.Codec("lz4", _HASTE).compress(self.content, asbytes=True))
             return replace(self, content=Spooled(url, len(self.content)))
         if isinstance(self.content, pa.Table):
             store.write_table(url, self.content)

@@ -107,20 +107,20 @@ def _cut(
     """Runs of whole records of about `size` bytes, and at last whatever is left, marked False."""
     held: list[bytes] = []
     count, goal = 0, size
-    for block in blocks:
-        for start in range(0, len(block), size):
-            held.append(block[start : start + size])
-            count += len(held[-1])
-            if count < goal:
-                continue
-            data = b"".join(held)
-            if end := last_end(data):
-                yield data[:end], True
-            elif count > request.settings.max_record_bytes:
-                raise too_large(name, request.settings)
-            held, count = [data[end:]], len(data) - end
-            # Doubling keeps the search through one long record linear.
-            goal = size if end else min(2 * count, request.settings.max_record_bytes + 1)
+    for part in (block[start : start + size] for block in blocks for start in range(0, len(block), size)):
+        if (count := count + len(part)) < goal:
+            held.append(part)
+            continue
+        # Most line breaks end a record, so stopping at one saves a second copy of the whole run.
+        stop = _last_line_end(part)
+        data = b"".join([*held, memoryview(part)[:stop]])
+        if end := last_end(data):
+            yield data[:end], True
+        elif count > request.settings.max_record_bytes:
+            raise too_large(name, request.settings)
+        held, count = [data[end:], part[stop:]], count - end
+        # Doubling keeps the search through one long record linear.
+        goal = size if end else min(2 * count, request.settings.max_record_bytes + 1)
     data = b"".join(held)
     if end := last_end(data):
         yield data[:end], True
