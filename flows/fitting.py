@@ -55,8 +55,8 @@ class Fitted:
     guesses: Guesses | None = None
 
 
-def fit(job: Job, corpus: Corpus, given: Given | None, settings: Settings, folder: str) -> Fitted:
-    """The model is saved in `folder`."""
+def fit(job: Job, corpus: Corpus, given: Given | None, settings: Settings, folder: str, shown: bool = True) -> Fitted:
+    """The model is saved in `folder`. Unless it is to be `shown` in a report, only what labels posts is made."""
     learning, parts = settings.learning, training_parts(corpus, given)
     training = cast(job, corpus, given, settings)
     census = training.census()
@@ -98,7 +98,7 @@ def fit(job: Job, corpus: Corpus, given: Given | None, settings: Settings, folde
         slope = SLOPE if census.lexicon_seeds else calibrated_slope(VERDICTS, held_out)
         card = structs.replace(card, head=fixed_head(len(card.classes), slope))
     with job.stage("model") as stage:
-        largest = sorted(parts, key=len)[-NAMED_FROM:]
+        largest = sorted(parts, key=len)[-NAMED_FROM:] if shown else []
         words = tasks.alone(job.client, stage, "model", partial(_save, card, rest, origins, largest, lessons, folder))
         stage.note(f"{choice.method}, round {choice.round}")
     return Fitted(card, origins, outcomes, words, lessons, guesses)
@@ -127,5 +127,7 @@ def _save(
     word_weights = Weights.load(f"{lessons}-words") if lessons else None
     model = Model(card, learner.training.vocabulary, smooth(course, seeds, given, taught), word_weights)
     model.save(folder)
+    if not parts:
+        return {}
     smooth(course, seeds, given, None).save(f"{folder}/seeds-only.arrow")
     return strongest_words(model, {key: name for part in parts for key, name in part.names().items()})

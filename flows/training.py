@@ -20,6 +20,7 @@ from sentimill.pipeline.seeds.roles import Casting, Census, Roles, assign, may_t
 from sentimill.pipeline.seeds.weak import FEW_SEEDS
 from sentimill.pipeline.settings import PostSettings
 from sentimill.pipeline.shard import Part
+from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.scan import scanner
 from sentimill.pipeline.text.settings import TextSettings
 from sentimill.pipeline.vocabulary import Vocabulary, WordCounts
@@ -100,13 +101,19 @@ def _vocabulary(url: str) -> Vocabulary:
     return Vocabulary.of(store.read_arrays(url))
 
 
+@lru_cache(maxsize=1)
+def _lexicon(text: TextSettings) -> tuple[Array, Array]:
+    """Cleaning its words takes longer than all else in a small window of a stream."""
+    return scanner(text).lexicon()
+
+
 def _count(posts: PostSettings, parts: Sequence[Part]) -> WordCounts:
     loaded = ((part.words(), part.repeats()) for part in parts)
     return WordCounts.of((words, may_train(words, posts) & ~repeats) for words, repeats in loaded)
 
 
 def _build(url: str, text: TextSettings, settings: Settings, with_lexicon: bool, seen: WordCounts) -> tuple[int, int]:
-    lexicon = scanner(text).lexicon() if with_lexicon else (np.empty(0, np.uint32), np.empty(0))
+    lexicon = _lexicon(text) if with_lexicon else (np.empty(0, np.uint32), np.empty(0))
     vocabulary = Vocabulary.build(seen, lexicon, settings.features)
     store.write_arrays(url, vocabulary.arrays())
     return int(np.count_nonzero(vocabulary.frequency)), int(seen.counts.sum())

@@ -1,10 +1,11 @@
 """Files on a local disk or any fsspec store, written whole or not at all."""
 
 import hashlib
+import math
 import os
 import re
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
@@ -14,6 +15,8 @@ import numpy as np
 import pyarrow as pa
 from fsspec.implementations.local import LocalFileSystem
 from numpy.typing import NDArray
+
+from sentimill.pipeline import scratch
 
 Array = NDArray[Any]
 
@@ -34,6 +37,8 @@ def redact(text: str) -> str:
 
 
 def exists(url: str) -> bool:
+    if scratch.held(url) is not None:
+        return True
     fs, path = locate(url)
     fs.invalidate_cache()
     return fs.exists(path)
@@ -94,11 +99,16 @@ def create(url: str) -> Iterator[IO[bytes]]:
 
 
 def write_bytes(url: str, data: bytes) -> None:
+    if scratch.takes(url, len(data)):
+        scratch.hold(url, data, len(data))
+        return
     with create(url) as file:
         file.write(data)
 
 
 def read_bytes(url: str) -> bytes:
+    if (data := scratch.held(url)) is not None:
+        return data
     fs, path = locate(url)
     return fs.cat_file(path)
 
@@ -121,6 +131,11 @@ def read_table(url: str) -> pa.Table:
 
 def write_arrays(url: str, arrays: Mapping[str, Array]) -> None:
     """Named arrays of any shape, as one Arrow row."""
+    if scratch.takes(url, size := sum(array.nbytes for array in arrays.values())):
+        scratch.hold(
+            url, {name: _view(array.tobytes(), array.dtype.str, array.shape) for name, array in arrays.items()}, size
+        )
+        return
     columns = {name: pa.LargeListArray.from_arrays(*_flat(array)) for name, array in arrays.items()}
     layout = {name: msgspec.json.encode((array.dtype.str, array.shape)) for name, array in arrays.items()}
     write_table(url, pa.table(columns, metadata=layout))
@@ -128,13 +143,20 @@ def write_arrays(url: str, arrays: Mapping[str, Array]) -> None:
 
 def read_arrays(url: str) -> dict[str, Array]:
     """The arrays are read-only views of the file."""
-    table = read_table(url)
-    arrays = {}
-    for name in table.column_names:
-        dtype, shape = msgspec.json.decode(table.schema.metadata[name.encode()])
-        data = table[name].chunk(0).values.buffers()[1] or b""
-        arrays[name] = np.frombuffer(data, dtype, int(np.prod(shape))).reshape(shape)
-    return arrays
+    if (arrays := scratch.held(url)) is None:
+        table = read_table(url)
+        arrays, layout = {}, table.schema.metadata
+        for name, column in zip(table.column_names, table.columns, strict=True):
+            arrays[name] = _view(
+                column.chunk(0).values.buffers()[1] or b"", *msgspec.json.decode(layout[name.encode()])
+            )
+        # A mapped file takes no room, but a process can map only so many.
+        scratch.hold(url, arrays, table.nbytes if "://" in url else 2**16)
+    return dict(arrays)
+
+
+def _view(data: bytes | pa.Buffer, dtype: str, shape: Sequence[int]) -> Array:
+    return np.frombuffer(data, dtype, math.prod(shape)).reshape(shape)
 
 
 def _flat(array: Array) -> tuple[pa.Array, pa.Array]:

@@ -67,12 +67,13 @@ class Vocabulary:
     def build(cls, seen: WordCounts, lexicon: tuple[Array, Array], settings: FeatureSettings) -> Self:
         """`lexicon` holds word hashes and valences. Its words are kept however rare they are."""
         least = settings.min_count or min(1 + seen.posts // POSTS_PER_SIGHTING, 10)
-        counts = np.zeros(SLOTS, np.int64)
-        counts[seen.slots] = seen.counts
-        known = lexicon[0] >> SLOT_SHIFT
-        slots = np.union1d(seen.slots[seen.counts >= least], known).astype(np.int32)
-        buckets = np.unique(slots.astype(np.int64) * settings.unigram_buckets // SLOTS, return_inverse=True)[1]
-        frequency = np.bincount(buckets, counts[slots], minlength=1).astype(np.int64)
+        known = (lexicon[0] >> SLOT_SHIFT).astype(np.int32)
+        kept = (seen.counts >= least) | np.isin(seen.slots, known, kind="table")
+        slots = np.sort(np.concatenate([seen.slots[kept], known]))
+        slots = slots[np.diff(slots, prepend=-1) > 0]
+        buckets = np.cumsum(np.diff(slots.astype(np.int64) * settings.unigram_buckets // SLOTS, prepend=-1) > 0) - 1
+        counted = buckets[np.searchsorted(slots, seen.slots[kept])]
+        frequency = np.bincount(counted, seen.counts[kept], minlength=buckets.max(initial=0) + 1).astype(np.int64)
         order = np.argsort(-frequency, kind="stable")
         features = np.argsort(order).astype(np.int32)[buckets]
         valence = np.zeros(len(order))
