@@ -18,7 +18,11 @@ class _Client:
         return {"this": 1}
 
     def get(self, graph: Mapping[Any, Any], keys: Sequence[Any], sync: bool) -> Any:
-        return self(graph, keys)
+        """Its graphs list every task after those that it needs."""
+        done: dict[Any, Any] = {}
+        for key, task in graph.items():
+            done[key] = task(done)
+        return [done[key] for key in keys]
 
     def __call__(self, graph: Mapping[Any, Any], keys: Sequence[Any], **_: object) -> Any:
         """As a scheduler, for dask-ml's search."""

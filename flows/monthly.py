@@ -22,6 +22,7 @@ from sentimill.flows.windows import Stream
 from sentimill.pipeline import store
 from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.model import Card, load_model
+from sentimill.pipeline.scratch import in_memory
 from sentimill.pipeline.seeds.given import Given
 from sentimill.pipeline.shard import Part
 from sentimill.pipeline.stream.course import Followed, Taught
@@ -166,7 +167,8 @@ def _apart(job: Job) -> Job:
 
 def _task(scratch: str, keep: tuple[str, ...], stream: Stream, order: Order) -> None:
     job = inline_job(f"{scratch}/{uuid.uuid4().hex}", stream.settings, keep)
-    _serve(job, stream, order)
+    with in_memory(job.out):
+        _serve(job, stream, order)
     store.remove(job.out)
 
 
@@ -175,7 +177,7 @@ def _serve(job: Job, stream: Stream, order: Order, *, refit: bool = False) -> Fi
     fitted, model = None, order.model
     if refit or order.month in unlabelled or not store.exists(f"{model}/model.json"):
         model = model if order.keeps_model else f"{job.work}/model"
-        fitted, census = stream.fit(job, order.month, model)
+        fitted, census = stream.fit(job, order.month, model, order.keeps_model)
         taught = Taught.of(census)
         taught = taught.by(fitted.card, fitted.outcomes, fitted.origins.choice.lane) if fitted else taught
         store.write_json(f"{order.folder}/taught.json", taught)

@@ -67,7 +67,7 @@ class Stream:
         given = self.labels_within(month, month, f"{job.work}/alone-{month}")
         return cast(job, self.corpus.within(month, month), given, self.settings)
 
-    def fit(self, job: Job, month: int, folder: str) -> tuple[Fitted | None, Census]:
+    def fit(self, job: Job, month: int, folder: str, shown: bool) -> tuple[Fitted | None, Census]:
         """Fit the month's window as `annotate` would. There is no model where that would refuse the posts."""
         corpus, scratch = self.corpus.within(*self.window(month)), f"{job.work}/window"
         given = self.labels_within(*self.window(month), scratch)
@@ -80,7 +80,7 @@ class Stream:
             corpus, given = _withholding(corpus, given, teaching, f"{scratch}/one-sided")
             job = replace(job, out=f"{scratch}/again")
         try:
-            return fit(job, corpus, given, self.settings, folder), census
+            return fit(job, corpus, given, self.settings, folder, shown), census
         except InputError:
             return None, census
 
