@@ -1,10 +1,12 @@
 """Naive Bayes, self-learning and co-training on sparse counts. Each is one lane of the learning loop."""
 
+import pickle
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import msgspec
 import numpy as np
+import pyarrow as pa
 import scipy.sparse as sp
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
@@ -29,6 +31,7 @@ from sentimill.pipeline.store import Array
 
 MOST_CLASSES = np.iinfo(np.int8).max
 _DEFAULT = LearningSettings()
+_TABLES = ("valence", "course_", "learnt_")
 
 
 class _Learner(ClassifierMixin, BaseEstimator):
@@ -122,9 +125,8 @@ class _Learner(ClassifierMixin, BaseEstimator):
     def _course(self) -> Course:
         own = {name: value for name, value in self.get_params().items() if name in _DEFAULT.__struct_fields__}
         plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in own.items()}
-        settings = msgspec.convert(
-            {"method": self._method, "rounds": 0, **plain}, LearningSettings
-        )  # its errors are ValueErrors
+        # msgspec's errors are ValueErrors, as scikit-learn expects.
+        settings = msgspec.convert({"method": self._method, "rounds": 0, **plain}, LearningSettings)
         valence, kinds = self.valence, len(self.classes_)
         if valence is not None and (kinds != 2 or np.shape(valence) != (self.n_features_in_,)):
             raise ValueError("valence needs a value for each column of X, and two classes that sort negative first")
@@ -147,6 +149,16 @@ class _Learner(ClassifierMixin, BaseEstimator):
         if self.valence is None:
             return None
         return lexicon_score(counts @ np.maximum(np.outer(self.valence, [1, -1]), 0))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Dask sends the estimator with each graph, and its tables, a row for each hash bucket, are nearly empty."""
+        state = dict(super().__getstate__())
+        tables = pickle.dumps({name: state.pop(name) for name in _TABLES if name in state}, protocol=5)
+        return state | {"tables": (pa.compress(tables, "zstd", asbytes=True), len(tables))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        tables = pickle.loads(pa.decompress(*state["tables"], "zstd"))
+        super().__setstate__({name: value for name, value in state.items() if name != "tables"} | tables)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

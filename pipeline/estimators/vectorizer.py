@@ -1,6 +1,6 @@
 """Posts into hashed counts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -10,18 +10,20 @@ from msgspec.structs import replace
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
+from sentimill.pipeline.read.sources import Source
+from sentimill.pipeline.read.values import clean_text, from_objects
 from sentimill.pipeline.seeds.classes import NONE, POSITIVE
 from sentimill.pipeline.seeds.weak import candidates
-from sentimill.pipeline.settings import PostSettings
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.text.scan import Scanner, scanner
 from sentimill.pipeline.text.settings import TextSettings
 from sentimill.pipeline.text.special import SPECIAL_COLUMNS
 from sentimill.pipeline.text.tables import resolve
 from sentimill.pipeline.vocabulary import hash_bigrams
-from sentimill.pipeline.words import Words, scan_texts
+from sentimill.pipeline.words import Words, words_of
 
 VIEWS = ("unigram", "bigram", "special")
+BATCH = 50_000  # posts; an Arrow array of strings holds 2 GiB
 
 
 class PostVectorizer(TransformerMixin, BaseEstimator):
@@ -47,7 +49,8 @@ class PostVectorizer(TransformerMixin, BaseEstimator):
         if hasattr(X, "dask"):
             return self._transform_lazily(X)
         words = self._words(X)
-        counts = sp.hstack([self._view(words, name) for name in self.views], format="csr")
+        first, *others = (self._view(words, name) for name in self.views)
+        counts = sp.hstack([first, *others], format="csr") if others else first
         counts.sum_duplicates()
         return counts
 
@@ -76,15 +79,8 @@ class PostVectorizer(TransformerMixin, BaseEstimator):
         return scanner(replace(getattr(self, "text_", text), special="special" in self.views))
 
     def _words(self, X: Any) -> Words:
-        if isinstance(X, str | bytes):
-            raise ValueError("Expected several posts, not one string: wrap it in a list")
-        texts = np.asarray(X.to_pylist() if isinstance(X, pa.Array | pa.ChunkedArray) else _listed(X), object)
-        if texts.ndim != 1 and texts.shape[1:] != (1,):
-            raise ValueError(f"Expected one column of posts, not the shape {texts.shape}: pass only the text column")
-        posts = texts.ravel().tolist()
-        if any(issubclass(kind, bytes) for kind in set(map(type, posts))):
-            raise ValueError("Expected posts as str, not bytes: decode them first")
-        return scan_texts(posts, self._scanner(), PostSettings())[0]
+        texts = pa.chunked_array([clean_text(some, Source("Python")) for some in _batches(X)], pa.string())
+        return words_of(self._scanner().scan(texts), np.zeros(len(texts), bool), np.zeros(len(texts), np.int8))
 
     def _width(self, view: str) -> int:
         return len(SPECIAL_COLUMNS) if view == "special" else int(self.n_features)
@@ -114,5 +110,28 @@ class PostVectorizer(TransformerMixin, BaseEstimator):
         return tags
 
 
-def _listed(X: Any) -> Any:
-    return X if hasattr(X, "shape") else list(X)
+def _batches(X: Any) -> Iterator[pa.Array]:
+    """The posts as Arrow strings. Those that Arrow holds already, as for pandas, never become Python objects."""
+    if getattr(getattr(X, "dtype", None), "storage", None) == "pyarrow":
+        X = pa.array(X)
+    if isinstance(X, pa.Array | pa.ChunkedArray) and X.type in (pa.string(), pa.large_string()):
+        for start in range(0, len(X), BATCH):
+            yield pa.concat_arrays(getattr(some := X.slice(start, BATCH), "chunks", [some])).cast(pa.string())
+        return
+    posts = _objects(X.to_pylist() if isinstance(X, pa.Array | pa.ChunkedArray) else X)
+    for start in range(0, len(posts), BATCH):
+        yield from_objects(posts[start : start + BATCH])
+
+
+def _objects(X: Any) -> list[object]:
+    """Strings, and None for whatever else there is."""
+    if isinstance(X, str | bytes):
+        raise ValueError("Expected several posts, not one string: wrap it in a list")
+    texts = np.asarray(X if hasattr(X, "shape") else list(X), object)
+    if texts.ndim != 1 and texts.shape[1:] != (1,):
+        raise ValueError(f"Expected one column of posts, not the shape {texts.shape}: pass only the text column")
+    posts = texts.ravel().tolist()
+    kinds = set(map(type, posts))
+    if any(issubclass(kind, bytes) for kind in kinds):
+        raise ValueError("Expected posts as str, not bytes: decode them first")
+    return posts if kinds <= {str, type(None)} else [post if isinstance(post, str) else None for post in posts]

@@ -50,9 +50,18 @@ def test_views_stand_side_by_side():
 
 
 @pytest.mark.parametrize(
-    "kind", [list, iter, pa.array, pd.Series, pd.DataFrame, lambda texts: pd.Series(texts, dtype="string")]
+    "kind",
+    [
+        *(list, iter, pa.array, pd.Series, pd.DataFrame),
+        lambda texts: pd.Series(texts, dtype="string"),
+        lambda texts: pd.Series(texts, dtype=pd.ArrowDtype(pa.string())),
+        lambda texts: pd.Series(texts, dtype="category"),
+        lambda texts: pa.chunked_array([["before", texts[0]], [], texts[1:]], pa.large_string())[1:],
+        lambda texts: [text or 7 for text in texts],
+    ],
 )
-def test_posts_come_in_any_container(kind):
+def test_posts_come_in_any_container(kind, monkeypatch):
+    monkeypatch.setattr("sentimill.pipeline.estimators.vectorizer.BATCH", 2)
     expected = BOTH.transform(["fish & chips", "", "not bad"])
     assert (BOTH.transform(kind(["fish &amp; chips", None, "not bad"])) != expected).nnz == 0
     assert expected.sum(axis=1).ravel().tolist() == [[3, 0, 3]]
@@ -126,6 +135,14 @@ def test_a_pipeline_learns_from_markers_alone(learner):
     seeds = BOTH.seeds(TEXTS)
     model = make_pipeline(WIDE, learner(valence=WIDE.valence())).fit(TEXTS, seeds)
     assert balanced_accuracy_score(TRUTH[seeds < 0], model.predict(TEXTS[seeds < 0])) > 0.8
+
+
+def test_a_fitted_pipeline_is_small_enough_to_send_and_can_go_on_learning():
+    model = make_pipeline(WIDE, CoTraining(valence=WIDE.valence())).fit(TEXTS, FEW)
+    assert len(sent := pickle.dumps(model)) < 2**20
+    learners = model[1], pickle.loads(sent)[1]
+    counts = WIDE.transform(TEXTS[:100])
+    np.testing.assert_array_equal(*(one.partial_fit(counts, TRUTH[:100]).predict_proba(counts) for one in learners))
 
 
 def test_rounds_that_do_harm_are_not_kept():
