@@ -11,11 +11,10 @@ from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-import pyarrow as pa
-
 from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.read.columns import Request
 from sentimill.pipeline.read.decoding import check_encoding
+from sentimill.pipeline.read.frames import as_table, is_frame, is_lazy
 from sentimill.pipeline.read.inputs import InputFile, list_files
 from sentimill.pipeline.read.posts import Posts, Wanted, join
 from sentimill.pipeline.read.settings import ReadSettings
@@ -31,7 +30,6 @@ from sentimill.pipeline.read.splits import (
     whole_file_splits,
 )
 from sentimill.pipeline.read.tally import ReadTally, cautions, check_whole, merge
-from sentimill.pipeline.read.values import from_objects
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -48,7 +46,7 @@ class Plan:
 
 def list_inputs(inputs: Inputs) -> list[InputFile]:
     """The files that `inputs` stands for; none for a DataFrame."""
-    if _is_frame(inputs):
+    if is_frame(inputs):
         return []
     given = list(inputs) if isinstance(inputs, list | tuple) else [inputs]
     if given and all(isinstance(one, InputFile) for one in given):
@@ -73,7 +71,7 @@ def plan_splits(
     """
     check_encoding(settings.encoding)
     request = Request(settings, wanted)
-    if _is_frame(inputs):
+    if is_frame(inputs):
         return Plan(_frame_splits(inputs, request, work, client), [])
     files = list_inputs(inputs)
     many = len(files) > MANY_FILES
@@ -101,8 +99,8 @@ def read_all(inputs: Inputs, settings: ReadSettings, wanted: Wanted) -> Posts:
     """Read small inputs in this process. A labelled file is not refused for its dates."""
     check_encoding(settings.encoding)
     request = Request(settings, replace(wanted, times=wanted.times and wanted.label is None))
-    if _is_frame(inputs):
-        splits = table_splits(_as_table(inputs.compute() if _is_lazy(inputs) else inputs), FRAME, request, None)
+    if is_frame(inputs):
+        splits = table_splits(as_table(inputs.compute() if is_lazy(inputs) else inputs), FRAME, request, None)
     else:
         splits = whole_file_splits(list_inputs(inputs), request)
     posts = join([read_split(split) for split in splits], wanted)
@@ -134,35 +132,8 @@ def _attempt(cut: Callable[[InputFile], list[Split]], file: InputFile) -> list[S
         return error
 
 
-def _is_frame(inputs: Inputs) -> bool:
-    return isinstance(inputs, pa.Table) or hasattr(inputs, "columns") or hasattr(inputs, "to_frame")
-
-
-def _is_lazy(frame: Any) -> bool:
-    return hasattr(frame, "to_delayed")
-
-
-def _as_table(frame: Any) -> pa.Table:
-    if isinstance(frame, pa.Table):
-        return frame
-    if hasattr(frame, "to_frame"):
-        frame = frame.to_frame("text")
-    if not hasattr(frame, "reset_index"):
-        return pa.table(frame)  # Polars, and others that speak Arrow
-    if any(name is not None and name not in frame.columns for name in frame.index.names):
-        frame = frame.reset_index()
-    return pa.Table.from_arrays([_as_array(column) for _, column in frame.items()], list(map(str, frame.columns)))
-
-
-def _as_array(column: Any) -> pa.Array:
-    try:
-        return pa.array(column)
-    except (pa.ArrowException, UnicodeError, OverflowError, TypeError):  # values of several types
-        return from_objects(column.astype(object).where(column.notna(), None).tolist())
-
-
 def _frame_splits(frame: Any, request: Request, work: str | None, client: Client | None) -> list[Split]:
-    if not _is_lazy(frame):
+    if not is_lazy(frame):
         return _partition_splits(frame, FRAME, request, work)
     import dask
 
@@ -174,4 +145,4 @@ def _frame_splits(frame: Any, request: Request, work: str | None, client: Client
 
 
 def _partition_splits(frame: Any, name: str, request: Request, work: str | None) -> list[Split]:
-    return table_splits(_as_table(frame), name, request, work)
+    return table_splits(as_table(frame), name, request, work)

@@ -15,6 +15,7 @@ from sentimill.pipeline.read.times import has_open_order, looks_like_date
 
 Field = tuple[str, ...]  # one column, or several to be joined
 Sample = Callable[[str], Sequence[str]]  # a column's first values, without the empty ones
+SAMPLE_ROWS = 200  # by which a table's header and columns are told
 
 
 class NoPostsError(InputError):
@@ -154,5 +155,5 @@ def _no_text(file: str, names: Sequence[str], sample: Sample) -> InputError:
     profiles = any(plain(name).endswith("followerscount") for name in names)
     prose = [name for name in names[:200] if not profiles and words_per_value(sample(name)) >= 3]
     hint = f"--text-column, such as --text-column {prose[0]!r}" if prose else "--text-column"
-    message = f"{file} has no text column. Name it with {hint}. Its columns are: {listed(names)}."
+    message = f"{file} has no text column. Name it with {hint}. Its columns are: {listed(names, 30 if prose else 10)}."
     return InputError(message) if prose else NoPostsError(message)

@@ -76,7 +76,7 @@ class Decoder:
             raise InputError(f"{self.file} is not text, Parquet, xlsx or a known archive. Save it as CSV.")
         name = codecs.lookup(found["encoding"]).name
         self.guessed = not name.startswith("utf")
-        if self.guessed and evidence.decode(name, "replace") == evidence.decode("cp1252", "replace"):
+        if self.guessed and _is_western(evidence, name):
             return "cp1252"
         if self.guessed and found["confidence"] < _SURE:
             raise InputError(f"{self.file} is not UTF-8, and its encoding is in doubt ({name}?). {_REMEDY}")
@@ -84,6 +84,13 @@ class Decoder:
 
 
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
+
+
+def _is_western(evidence: bytes, name: str) -> bool:
+    """Read as Windows-1252, a Mac's punctuation becomes capitals (donÕt) and Turkish letters Icelandic ones."""
+    text = evidence.decode("cp1252", "replace")
+    odd = [letter.isupper() or letter in "ýþð" for letter in text if not letter.isascii()]
+    return text == evidence.decode(name, "replace") and 2 * sum(odd) <= len(odd)
 
 
 def _has_foreign_bytes(block: bytes) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 from sentimill.pipeline.read.columns import Request, plain, role_names, words_per_value
 from sentimill.pipeline.read.sources import SENTIMENT140_COLUMNS
@@ -61,7 +62,16 @@ def find_header(rows: Sequence[Row], request: Request) -> Header | None:
         return _written(rows, first, (0, False, agreement))
     names = _names_by_content(body or [rows[first]], request)
     has_values = not {"id", "time", "label"}.isdisjoint(names) and agreement >= 0.5
-    return Header(names, filled[0], (), (0, False, agreement + has_values))
+    is_data = (not _is_title(rows[number : number + 2], names) or number == first for number in filled)
+    return Header(names, next(compress(filled, is_data)), (), (0, False, agreement + has_values))
+
+
+def _is_title(rows: Sequence[Row], names: Sequence[str]) -> bool:
+    """The first of two rows, if it is words that stop short of the text column, or one cell above a blank row."""
+    width, text = filled_width(rows[0]), names.index("text") if "text" in names else 0
+    if _NUMBER.fullmatch(rows[0][0]) or looks_like_date(rows[0][0]):
+        return False
+    return width <= text or (width == 1 and is_blank(rows[-1]))
 
 
 def _written(rows: Sequence[Row], number: int, score: tuple[float, ...]) -> Header:
@@ -103,8 +113,8 @@ def _names_by_content(rows: Sequence[Row], request: Request) -> tuple[str, ...]:
         return SENTIMENT140_COLUMNS
     words = [words_per_value(column) for column in columns]
     name("text", [number for number, count in enumerate(words) if count >= max(1.5, max(words) / 2)])
-    name("time", [n for n in where(re.compile(r".*\D.*|1\d{9}")) if all(map(looks_like_date, columns[n]))])
-    numbers = where(re.compile(r"'?\d+"))
+    name("time", [n for n in where(re.compile(r"(?!.*E\+).*\D.*|1\d{9}")) if all(map(looks_like_date, columns[n]))])
+    numbers = where(re.compile(r"'?\d+(\.0)?"))
     long = [number for number in numbers if min(map(len, columns[number])) > 14]
     counter = 0 in numbers and len(set(columns[0])) == len(rows) and (len(rows) > 6 or not request.wanted.label)
     name("id", long[:1] or [0] * counter)

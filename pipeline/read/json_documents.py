@@ -3,6 +3,9 @@
 import codecs
 import json
 import re
+from contextlib import suppress
+
+import msgspec
 
 from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.read.settings import ReadSettings, too_large
@@ -40,10 +43,14 @@ def as_lines(name: str, blocks: Blocks, settings: ReadSettings) -> Blocks:
             more.append(next(stream.blocks, b""))
         text, ended = text + utf8.decode(b"".join(more)), not more[-1]
         at = 0 if started else re.match(_LEAD, text).end()  # type: ignore[union-attr]
-        records, started = [], True
+        records: list[bytes | msgspec.Raw] = []
+        started, hopeful = True, True
         while (at := _BETWEEN.match(text, at).end()) < len(text):  # type: ignore[union-attr]
             if text[at] == ("]" if depth else "["):
                 depth, at = 1 - depth, at + 1
+                continue
+            if hopeful:
+                hopeful, (records, at) = False, _many_items(text, at)
                 continue
             try:
                 _, end = scanner.raw_decode(text, at)
@@ -54,11 +61,23 @@ def as_lines(name: str, blocks: Blocks, settings: ReadSettings) -> Blocks:
                 line += text.count("\n", 0, where)
                 cause = getattr(error, "msg", "a number is too long")
                 raise InputError(f"{name}, line {line}: not valid JSON ({cause}). Mend it there.") from None
-            records.append(text[at:end].replace("\n", " ") + "\n")
+            records.append(text[at:end].replace("\n", " ").encode(errors="surrogateescape"))
             at = end
-        yield "".join(records).encode(errors="surrogateescape")
+        yield b"\n".join([*records, b""])
         text, line = text[at:], line + text.count("\n", 0, at)
         if len(text) > settings.max_record_bytes:
             raise too_large(name, settings)
     if text or depth or stream.cut_off:
         raise EOFError
+
+
+def _many_items(text: str, start: int) -> tuple[list[bytes | msgspec.Raw], int]:
+    """A short cut: the items up to the last one that opens as the first does, if they are valid JSON, and their end."""
+    opening, end = text[start : text.find(":", start) + 1], len(text)
+    for _ in range(5 if opening.startswith("{") else 0):  # an object inside an item may open so too
+        if (end := text.rfind(opening, start + 1, end)) < 0:
+            break
+        with suppress(ValueError):
+            items = text[start:end].rstrip().removesuffix(",").replace("\n", " ")
+            return [*msgspec.json.decode(f"[{items}]", type=list[msgspec.Raw])], end
+    return [], start

@@ -82,12 +82,10 @@ class JsonLayout:
         except pa.ArrowException:
             return None
         text = self.columns.roles["text"]
-        rows = Rows(_leaves(table, self.columns.needed), np.arange(len(table)) + line)
-        if len(table) != len(starts) or not any(
-            rows.columns[name].null_count == 0 for name, *_ in text if name in rows.columns
-        ):
+        fields = {name: table[name] for name in self.columns.needed if table[name].null_count < len(table)}
+        if len(table) != len(starts) or all(fields[name].null_count for name, *_ in text if name in fields):
             return None
-        return rows
+        return Rows({name: cells.combine_chunks() for name, cells in fields.items()}, np.arange(len(table)) + line)
 
     def _parse_records(self, data: bytes, first: int) -> Rows:
         columns, unwrapper = self.columns, self.unwrapper
@@ -118,13 +116,10 @@ class JsonLayout:
             posts += found
             lines += [number] * len(found)
 
-        values = json_records.extract(posts, columns.needed)
-        rows = Rows({name: from_objects(column) for name, column in values.items()}, np.array(lines, np.int64))
+        fields = {name: from_objects(cells) for name, cells in json_records.extract(posts, columns.needed).items()}
+        rows = Rows(fields, np.array(lines, np.int64), 0, damage, bool(damage) and damage[-1][1] == CUT_OFF)
         textless = np.flatnonzero(rows.first_of(columns.roles["text"]).is_null().to_numpy(zero_copy_only=False))
-        notices = [row for row in textless.tolist() if _is_notice(posts[row], notice_keys, text_keys)]
-        kept = np.delete(np.arange(len(posts)), notices)
-        found_columns = {name: column.take(kept) for name, column in rows.columns.items()} if notices else rows.columns
-        return Rows(found_columns, rows.lines[kept], len(notices), damage, bool(damage) and damage[-1][1] == CUT_OFF)
+        return rows.with_notices([row for row in textless.tolist() if _is_notice(posts[row], notice_keys, text_keys)])
 
 
 def _is_notice(record: Record, notice_keys: Sequence[str], text_keys: frozenset[str]) -> bool:
@@ -180,7 +175,3 @@ def _flat_schema(columns: Columns, posts: Sequence[Any]) -> pa.Schema | None:
         fields[name] = _ARROW_TYPES[kinds.pop()] if kinds else pa.null()
         fields.setdefault(path, pa.null())
     return pa.schema(fields)
-
-
-def _leaves(table: pa.Table, names: Sequence[str]) -> dict[str, pa.Array]:
-    return {name: table[name].combine_chunks() for name in names if table[name].null_count < len(table)}

@@ -11,7 +11,7 @@ from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.read import values
 from sentimill.pipeline.read.columns import Columns, Field, Request
 from sentimill.pipeline.read.posts import TIME, Posts
-from sentimill.pipeline.read.tally import MAX_LISTED, Damage, ReadTally
+from sentimill.pipeline.read.tally import MAX_LISTED, Checksum, Damage, ReadTally
 from sentimill.pipeline.read.times import NONE, Times, parse_times
 from sentimill.pipeline.store import Array
 
@@ -26,6 +26,14 @@ class Rows:
     damage: Sequence[tuple[int, str]] = ()  # line and reason
     cut_off: bool = False  # the last damage is the file's unfinished end
     warnings: list[str] = field(default_factory=list)
+
+    def with_notices(self, rows: Sequence[int]) -> "Rows":
+        """These rows are counted, but are no posts."""
+        if not rows:
+            return self
+        kept = np.delete(np.arange(len(self.lines)), rows)
+        columns = {name: column.take(kept) for name, column in self.columns.items()}
+        return replace(self, columns=columns, lines=self.lines[kept], notices=self.notices + len(rows))
 
     def field(self, names: Field) -> pa.Array | None:
         if not all(name in self.columns for name in names):
@@ -91,6 +99,7 @@ def make_posts(file: str, kind: str, rows: Rows, columns: Columns, order: str | 
         bad_times=len(bad),
         first_bad_time=_bad_time(file, rows, columns, bad[0]) if len(bad) else None,
         months=_months(micros[timed]),
+        checksum=Checksum.of(text),
         warnings=tuple(f"{file}: {warning}." for warning in warnings),
         formats=(f"{kind} ({columns.source.name})" if columns.source.name else kind,),
         columns=columns.names,

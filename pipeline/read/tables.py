@@ -10,13 +10,12 @@ import pyarrow.parquet as pq
 
 from sentimill.pipeline import store
 from sentimill.pipeline.errors import InputError
-from sentimill.pipeline.read.columns import Columns, Request, Sample, bind
+from sentimill.pipeline.read.columns import SAMPLE_ROWS, Columns, Request, Sample, bind
 from sentimill.pipeline.read.pieces import Piece, RowGroups, Spooled, open_url
 from sentimill.pipeline.read.rows import Rows
 from sentimill.pipeline.read.settings import MIB
 from sentimill.pipeline.read.values import as_strings
 
-SAMPLE_ROWS = 200
 LINE = "\nline"  # a column of row numbers, in a table that has left rows out
 _LEAST_ROW_BYTES = 64  # a dictionary makes repeated texts look smaller than they are
 

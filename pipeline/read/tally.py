@@ -5,6 +5,9 @@ from itertools import chain, islice
 from typing import TypeVar
 
 import msgspec
+import numpy as np
+import pyarrow as pa
+from isal import isal_zlib
 
 from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.read.settings import ReadSettings
@@ -26,12 +29,28 @@ class Damage(msgspec.Struct, frozen=True):
         return f"{self.file}, line {self.line}: {self.reason}"
 
 
+class Checksum(msgspec.Struct, frozen=True):
+    """The CRC-32 of texts laid end to end, which is the same however they were split."""
+
+    crc: int = 0
+    size: int = 0
+
+    @classmethod
+    def of(cls, texts: pa.Array) -> "Checksum":
+        _, offsets, data = texts.buffers()
+        start, end = np.frombuffer(offsets, np.int32)[[texts.offset, texts.offset + len(texts)]].tolist()
+        return cls(isal_zlib.crc32(data[start:end]), end - start) if end > start else cls()
+
+    def __add__(self, later: "Checksum") -> "Checksum":
+        return Checksum(isal_zlib.crc32_combine(self.crc, later.crc, later.size), self.size + later.size)
+
+
 class ReadTally(msgspec.Struct, frozen=True):
     """records = posts + notices + unreadable."""
 
     posts: int = 0
     records: int = 0
-    notices: int = 0
+    notices: int = 0  # deletes, rate limits, empty pages, and a table's rows of totals or units
     unreadable: int = 0
     cut_off: int = 0  # those of the unreadable records that are the unfinished end of a file
     damage: tuple[Damage, ...] = ()  # the first MAX_LISTED unreadable records
@@ -39,6 +58,7 @@ class ReadTally(msgspec.Struct, frozen=True):
     bad_times: int = 0  # posts with a time that was not understood; they have none
     first_bad_time: Damage | None = None
     months: tuple[int, ...] = ()  # counted from January 1970
+    checksum: Checksum = Checksum()
     warnings: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()  # for each file of a folder or archive that holds no posts: its name, and why
     formats: tuple[str, ...] = ()
@@ -59,6 +79,7 @@ def merge(tallies: Sequence[ReadTally]) -> ReadTally:
         ReadTally(
             first_bad_time=next((tally.first_bad_time for tally in tallies if tally.first_bad_time), None),
             months=tuple(sorted({month for tally in tallies for month in tally.months})),
+            checksum=sum((tally.checksum for tally in tallies), Checksum()),
         ),
         **{name: sum(getattr(tally, name) for tally in tallies) for name in counts},
         **{name: _distinct(getattr(tally, name) for tally in tallies) for name in lists},

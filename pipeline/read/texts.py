@@ -1,24 +1,27 @@
 """Text files: tell JSON from tables, and cut either at the ends of records."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from itertools import chain
 
 import numpy as np
 
 from sentimill.pipeline.errors import InputError
-from sentimill.pipeline.read import dialects, json_documents
+from sentimill.pipeline.read import json_documents
 from sentimill.pipeline.read.columns import NoPostsError, Request
 from sentimill.pipeline.read.decoding import MIXED, Decoder
-from sentimill.pipeline.read.delimited import DelimitedLayout, Grid
+from sentimill.pipeline.read.delimited import DelimitedLayout
+from sentimill.pipeline.read.dialects import after_lines
+from sentimill.pipeline.read.grids import Grid
 from sentimill.pipeline.read.json_lines import JsonLayout
 from sentimill.pipeline.read.pieces import PIECE_BYTES, Layout, Piece, Range
 from sentimill.pipeline.read.settings import too_large
+from sentimill.pipeline.read.sniffing import sniff
 from sentimill.pipeline.read.streams import Blocks, Stream, peek
 from sentimill.pipeline.read.tally import ReadTally, cut_off
 
 SAMPLE_BYTES = 2**17
-BOM = b"\xef\xbb\xbf"
 # Its training file is UTF-8 with a few bytes of Latin-1.
 _SENTIMENT140 = re.compile(rb'(?:.{0,200}\n)?"?[024]"?,"?\d+"?,"?\w{3} \w{3} \d\d [\d:]{8} \w+ \d{4}"?,')
 _MARKUP = re.compile(rb"\s*<(!doctype|html|\?xml)", re.IGNORECASE)
@@ -33,7 +36,7 @@ def text_pieces(
     settings = request.settings
     decoder = Decoder(name, settings.encoding or (MIXED if _SENTIMENT140.match(raw) else None))
     head, blocks = peek(decoder.decode(blocks))
-    if head.count(b"\0", 0, 1024) > 20 or _MARKUP.match(head.removeprefix(BOM)):
+    if head.count(b"\0", 0, 1024) > 20 or _MARKUP.match(head.removeprefix(BOM_UTF8)):
         raise InputError(f"{name} is a web page or a binary file, not CSV, JSON, Parquet, xlsx or text.")
     if re.match(rb"[^\r\n]*\r+[^\r\n]", head) and head.count(b"\r") > head.count(b"\n"):  # from an old Mac
         blocks, place = (block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") for block in blocks), None
@@ -52,7 +55,7 @@ def text_pieces(
 
     line, offset = 1 + head.count(b"\n", 0, skip), skip
     bulk = 4 if is_json and layout.columns.source.name else 1  # a platform's own records are mostly not text
-    size = min(PIECE_BYTES, settings.split_bytes)
+    size = min(PIECE_BYTES * bulk, settings.split_bytes)
     for data, whole in _cut(name, chain([head[skip:]], stream.blocks), size, last_end, request):
         if not whole and stream.cut_off:
             break
@@ -78,7 +81,7 @@ def _head(name: str, stream: Stream, request: Request) -> tuple[bytes, bool]:
     head = b"".join(blocks)
     if stream.cut_off and b"\n" not in head:
         raise EOFError
-    if not head.removeprefix(BOM).strip():
+    if not head.removeprefix(BOM_UTF8).strip():
         raise NoPostsError(f"{name} is empty.")
     return head, not stream.cut_off
 
@@ -86,15 +89,13 @@ def _head(name: str, stream: Stream, request: Request) -> tuple[bytes, bool]:
 def _table(name: str, head: bytes, final: bool, request: Request) -> tuple[Layout, int, Callable[[bytes], int]]:
     end = head.find(b"\n", SAMPLE_BYTES) + 1 or len(head)
     prose = not _TABLE_NAME.search(name)
-    found = dialects.sniff(head[:end], final and end == len(head), prose, request) or dialects.sniff(
-        head, True, prose, request
-    )
+    found = sniff(head[:end], final and end == len(head), prose, request) or sniff(head, True, prose, request)
     if not found:
         raise NoPostsError(f"{name} is empty.")
     dialect, header, records = found
     grid = Grid.of(name, header, [record.row or [] for record in records], request)
-    skip = dialects.after_lines(head[:end], sum(record.lines for record in records[: header.first]))
-    return DelimitedLayout(dialect, grid), skip or len(BOM) * head.startswith(BOM), dialect.last_end
+    skip = after_lines(head[:end], sum(record.lines for record in records[: header.first]))
+    return DelimitedLayout(dialect, grid), skip or len(BOM_UTF8) * head.startswith(BOM_UTF8), dialect.last_end
 
 
 def _last_line_end(data: bytes) -> int:

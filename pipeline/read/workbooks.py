@@ -7,9 +7,9 @@ from typing import IO
 import pyarrow as pa
 
 from sentimill.pipeline.errors import InputError
-from sentimill.pipeline.read.columns import NoPostsError, Request
-from sentimill.pipeline.read.delimited import Grid
-from sentimill.pipeline.read.dialects import SAMPLE_ROWS, Record
+from sentimill.pipeline.read.columns import SAMPLE_ROWS, NoPostsError, Request
+from sentimill.pipeline.read.dialects import Record
+from sentimill.pipeline.read.grids import Grid
 from sentimill.pipeline.read.headers import find_header
 from sentimill.pipeline.read.pieces import Piece
 from sentimill.pipeline.read.streams import Allowance
@@ -47,6 +47,7 @@ def workbook_pieces(name: str, file: IO[bytes], allowance: Allowance, request: R
         found = grid.rows(sheet, (record for record in records if any(record.row or ())), " ")
         table = pa.table(found.columns | {LINE: pa.array(found.lines)})
         yield from table_pieces(sheet, TableLayout("workbook", grid.columns), table, 1, request)
+        yield ReadTally(records=found.notices, notices=found.notices)
         read += 1
     if not read:
         raise refusals[0] if refusals else NoPostsError(f"{name} is empty.")
@@ -69,5 +70,8 @@ def _sheets(name: str, file: IO[bytes], allowance: Allowance) -> list[tuple[str,
         cells = {title: sheet.to_python(skip_empty_area=False) for title, sheet in sheets.items()}
     except CalamineError as error:
         raise InputError(f"{name} is a damaged or encrypted workbook ({error}). Save it again, or as CSV.") from error
-    spelled = [(title, [[spell(cell) or "" for cell in row] for row in rows]) for title, rows in cells.items()]
-    return [(title, rows) for title, rows in spelled if rows]
+    return [
+        (title, [[cell if type(cell) is str else spell(cell) or "" for cell in row] for row in rows])
+        for title, rows in cells.items()
+        if rows
+    ]

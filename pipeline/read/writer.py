@@ -20,6 +20,7 @@ from sentimill.pipeline.read.values import NEEDS_GUARD, repair, strings
 XLSX_ROWS = 1_048_575  # below the header
 XLSX_CHARACTERS = 32_767
 _BATCH_ROWS = 20_000
+_LABEL_CHOICES = {"validate": "list", "source": ["negative", "neutral", "positive", "unsure"], "show_error": False}
 
 
 def check_target(url: str, protected: Iterable[str] = (), rows: int = 0) -> None:
@@ -73,14 +74,14 @@ def _too_many_rows() -> InputError:
 
 
 def _spelled(column: pa.Array) -> pa.Array:
-    """Times in ISO 8601, which a spreadsheet leaves alone, and probabilities without the noise of their last bits."""
+    """Times in ISO 8601, which a spreadsheet leaves alone, and probabilities to six decimals."""
     kind = column.type
     if pa.types.is_timestamp(kind):
         text = column.cast(pa.timestamp("us"), safe=False).cast(pa.string())
         text = pc.replace_substring(pc.replace_substring(text, " ", "T"), ".000000", "")
         return pc.binary_join_element_wise(text, "Z", "")
-    if pa.types.is_float32(kind):
-        return column.cast(pa.string()).cast(pa.float64())
+    if pa.types.is_floating(kind):
+        return pc.round(column.cast(pa.float64()), 6)
     return column.cast(pa.string()) if pa.types.is_dictionary(kind) or pa.types.is_large_string(kind) else column
 
 
@@ -112,11 +113,14 @@ def _write_xlsx(file: IO[bytes], names: list[str], batches: Iterable[pa.RecordBa
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True, "nan_inf_to_errors": True}
         with xlsxwriter.Workbook(file, options) as book:
             sheet = book.add_worksheet("posts")
-            text = book.add_format({"num_format": "@"})  # stays text when someone edits the cell
+            # Stays text when someone edits the cell, and wraps so that a whole post can be read.
+            text = book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"})
             sheet.freeze_panes(1, 0)
             for place, name in enumerate(names):
-                sheet.set_column(place, place, {"text": 100, "id": 22, "created_at": 22}.get(name, 12))
+                sheet.set_column(place, place, {"text": 100, "id": 24, "created_at": 28, "sample": 40}.get(name, 12))
                 sheet.write_string(0, place, name, book.add_format({"bold": True}))
+                if name == "label" and "prediction" not in names:  # a sample, to be filled in
+                    sheet.data_validation(1, place, XLSX_ROWS, place, dict(_LABEL_CHOICES))
             rows = (row for batch in batches for row in zip(*(c.to_pylist() for c in batch.columns), strict=True))
             for number, row in enumerate(rows, 1):
                 if number > XLSX_ROWS:

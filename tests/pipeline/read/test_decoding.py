@@ -45,6 +45,11 @@ def test_two_encodings_are_refused_and_then_read_with_the_flag(tmp_path, between
     assert {"crêpes 😍", "that’s £5 for a café…"} <= set(texts(tmp_path, content, encoding="mixed"))
 
 
+def test_a_short_file_from_a_mac_is_not_taken_for_windows_1252(tmp_path):
+    with pytest.raises(InputError, match="--encoding"):
+        texts(tmp_path, "id,text\n1,Beyoncé was great\n".encode("mac-roman"))
+
+
 def test_sentiment140_mixes_two_and_is_read(tmp_path):
     assert texts(tmp_path, SENTIMENT140 % "i ♥ it".encode() + SENTIMENT140 % b"caf\xe9") == ["i ♥ it", "café"]
 

@@ -29,6 +29,10 @@ TABLES = {
     "the same name twice": 'id,text,text\n1,"good, so good",x\n2,bad day,y\n',
     "R's row names": '"id"\t"text"\n"a"\t1\t"good, so good"\n"b"\t2\t"bad day"\n',
     "no header": '1,"good, so good"\n2,bad day\n',
+    "no header, but a title": 'Report,\n,\n1,"good, so good"\n2,bad day\n',
+    "no header, but comments": '# exported today\n1,"good, so good"\n2,bad day\n',
+    "no header, and ids as floats": '1.0,"good, so good"\n2.0,bad day\n',
+    "units and totals": 'id,text,likes\n,,count\n1,"good, so good",3\n2,bad day,4\nGrand total:,,7\n',
     "a code fence": '```csv\nid,text\n1,"good, so good"\n2,bad day\n```\n',
 }
 
@@ -75,6 +79,17 @@ def test_texts_come_through_whole(tmp_path, name, content, texts):
 def test_rows_without_an_id_are_named_by_their_line(tmp_path):
     path = saved(tmp_path, "a.csv", 'Title\nid,text\n,"one\ntwo"\n\n7,three\n,four\n')
     assert read_at_any_size(path).table["id"].to_pylist() == ["a.csv:3", "7", "a.csv:7"]
+
+
+def test_totals_are_counted_and_posts_without_text_stay(tmp_path):
+    content = "id,date,text,likes\n,UTC,,-\nabc,,,1\n,2022-01-01,,2\n,,total,3\n,Total,,6\n"
+    posts = read_at_any_size(saved(tmp_path, "a.csv", content))
+    assert (posts.table["id"].to_pylist(), posts.tally.notices) == (["abc", "a.csv:4", "a.csv:5"], 2)
+
+
+def test_a_row_that_ends_inside_a_character_is_cut_off(tmp_path):
+    posts = read_at_any_size(saved(tmp_path, "a.csv", "id,text\n1,one\n2,two 😀".encode()[:-1]))
+    assert (posts.tally.posts, posts.tally.cut_off) == (1, 1)
 
 
 def test_broken_rows_are_listed(tmp_path):

@@ -154,6 +154,13 @@ def test_a_cut_off_array_keeps_its_whole_items(tmp_path, missing):
     assert (posts.tally.posts, posts.tally.cut_off) == (2 if missing < 3 else 1, 1)
 
 
+def test_an_arrays_items_may_hold_others_like_them(tmp_path):
+    items = [{"text": f'{n} {{"text":', "replies": [{"text": "no"}] * n} for n in range(9)]
+    for count in (3, 9):
+        table = read(saved(tmp_path, "a.json", json.dumps(items[:count], indent=1))).table
+        assert table["text"].to_pylist() == [item["text"] for item in items[:count]]
+
+
 def test_a_mistake_inside_an_array_is_refused_by_line(tmp_path):
     with pytest.raises(InputError, match="line 3: not valid JSON"):
         read(saved(tmp_path, "a.json", '[\n{"text": "a"},\n{"text" "b"},\n{"text": "c"}\n]'))
