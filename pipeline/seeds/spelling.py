@@ -4,6 +4,7 @@
 "'0' = negative (40), '4.0' = positive (55), 'irrelevant' left out (5)"
 """
 
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
@@ -23,7 +24,7 @@ _WORDS = {
     **dict.fromkeys(("negative", "neg", "very negative", "extremely negative"), NEGATIVE),
     **dict.fromkeys(("neutral", "neu", "neut", "objective", "objective-or-neutral"), NEUTRAL),
     **dict.fromkeys(("positive", "pos", "very positive", "extremely positive"), POSITIVE),
-    **dict.fromkeys(("irrelevant", "unsure", "unclear", "skip", "?", "n/a", "na", "nan", "null"), NONE),
+    **dict.fromkeys(("irrelevant", "unsure", "unclear", "skip", "?", "-", "n/a", "#n/a", "na", "nan", "null"), NONE),
 }
 _CODES = (
     {"0": NEGATIVE, "1": POSITIVE},
@@ -89,8 +90,14 @@ def decide(counts: Mapping[str, int], custom: Mapping[str, str | None] | None = 
 
 
 def _plain(value: str) -> str:
-    """Without the case, spaces, quotes and decimals that people and spreadsheets add."""
-    value = " ".join(value.split()).strip("'\"").casefold().replace("−", "-")
+    """Without the case, spaces, quotes, full stops and decimals that people and spreadsheets add."""
+    value = (
+        " ".join(unicodedata.normalize("NFKC", value).split())
+        .strip("'\"")
+        .removesuffix(".")
+        .casefold()
+        .replace("−", "-")
+    )
     with suppress(ValueError):
         if (number := float(value.replace(",", "."))).is_integer():
             return str(int(number))

@@ -52,6 +52,20 @@ def test_every_table_may_be_empty():
     assert (len(found.words), len(found.markers), found.valence.sum(), len(scanner.lexicon()[0])) == (2, 0, 0, 0)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Word\tScore\ncafé\t2.5\ncant\xa0wait\t−3".encode("utf-16"),
+        "café;2,5\r\n;\r\ncant wait;-3\r\n".encode("cp1252"),
+        'term,valence\n"café", 2.5\ncant wait,-3,'.encode(),
+        '```tsv\n"café"\t"2.5"\n"cant wait"\t"-3"\n```'.encode(),
+    ],
+)
+def test_a_table_is_read_as_spreadsheets_save_it(tmp_path, content):
+    (tmp_path / "mine").write_bytes(content)
+    assert tables.read(Tables(lexicon=str(tmp_path / "mine")), "lexicon") == [["café", "cant wait"], ["2.5", "-3"]]
+
+
 def test_a_table_may_be_compressed(tmp_path):
     (tmp_path / "slang.tsv.gz").write_bytes(gzip.compress(b"yum\ttasty\n"))
     assert tables.read(Tables(slang=str(tmp_path / "slang.tsv.gz")), "slang") == [["yum"], ["tasty"]]
@@ -61,14 +75,16 @@ def test_a_table_may_be_compressed(tmp_path):
     ("kind", "content", "message"),
     [
         ("slang", b"ok\tfine\nlol,laughing", "line 2: 'lol,laughing' does not have the table's layout"),
+        ("lexicon", b"good,2,5", "line 1: too many commas"),
+        ("slang", b"\r\n", "is empty"),
         ("slang", b"w/\twith", "'w/' is not a single word"),
-        ("lexicon", b"word\tscore\ngood\t1", "line 1: 'score' is not a number.*heading"),
+        ("lexicon", b"Wort\tNote\ngood\t1", "line 1: 'Note' is not a number.*heading"),
         ("lexicon", b"good\tnan", "'nan' is not a number"),
         ("emoticons", b":)\thappy", "'happy' is not positive or negative"),
         ("emoticons", b":)\tpositive\n" * 1001, "at most 1,000"),
         ("emoji", b":)\tpositive", "is not a single emoji"),
         ("sentiwordnet", b"good\tJJ\t1", "'JJ' is not n, v, a or r"),
-        ("stop_words", "été".encode("utf-16"), "not UTF-8"),
+        ("stop_words", "été\n".encode() + b"caf\xe9\n", "not UTF-8"),
         ("antonyms", None, "Cannot read the antonyms table.*text.tables.antonyms"),
     ],
     ids=lambda value: str(value)[:20],
