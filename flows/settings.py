@@ -66,8 +66,11 @@ def read_config(config: Config) -> dict[str, Any]:
         raise InputError(
             f"Cannot read the config {config}: {error.strerror}. Give a YAML file or one of: {names}."
         ) from None
+    except yaml.reader.ReaderError:
+        raise InputError(f"The config {config} is not UTF-8 text. Save it as UTF-8.") from None
     except yaml.YAMLError as error:
-        raise InputError(f"The config {config} is not valid YAML. Correct it: {error}") from None
+        cause = str(error).replace('in "<byte string>", ', "")
+        raise InputError(f"The config {config} is not valid YAML. Correct it: {cause}") from None
     if not isinstance(tree, dict | None):
         raise InputError(f"The config {config} must hold sections, as in 'learning: {{threshold: 0.8}}'.")
     return tree or {}
@@ -92,12 +95,17 @@ def changed(tree: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
     for name, value in changes.items():
         first, _, rest = str(name).partition(".")
         inner = result.get(first)
-        if rest:
-            value = changed(inner if isinstance(inner, dict) else {}, {rest: value})
-        elif isinstance(inner, dict) and isinstance(value, dict):
-            value = inner | value
-        result[first] = value
+        result[first] = (
+            changed(inner if isinstance(inner, dict) else {}, {rest: value}) if rest else _over(inner, value)
+        )
     return result
+
+
+def _over(old: Any, new: Any) -> Any:
+    """A section, even an empty one, leaves alone the settings that it does not name."""
+    if not (isinstance(old, dict) and isinstance(new, dict | None)):
+        return new
+    return old | {name: _over(old.get(name), value) for name, value in (new or {}).items()}
 
 
 def validate(tree: Mapping[str, Any], schema: type[Schema]) -> Schema:
@@ -139,6 +147,8 @@ def _as_meant(value: Any, kind: msgspec.inspect.Type, prefix: str, known: Mappin
         return {name: _as_meant(inner, fields[name], f"{prefix}{name}.", known) for name, inner in value.items()}
     if isinstance(kind, msgspec.inspect.VarTupleType) and isinstance(value, str):
         return [item.strip() for item in value.split(",")]
+    if isinstance(kind, msgspec.inspect.LiteralType) and isinstance(value, str) and value.lower() in kind.values:
+        return value.lower()
     if isinstance(kind, msgspec.inspect.BoolType) and isinstance(value, str):
         return yaml.constructor.SafeConstructor.bool_values.get(value.lower(), value)
     if isinstance(kind, msgspec.inspect.FloatType) and isinstance(value, str) and value.startswith("."):

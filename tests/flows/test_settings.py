@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from sentimill.flows.settings import Settings, load_settings, parse_change
+from sentimill.flows.settings import Settings, load_settings, parse_change, read_config
 from sentimill.pipeline.errors import InputError
 
 ROOT = Path(__file__).parents[2]
@@ -19,6 +19,12 @@ def test_the_default_config_and_the_settings_page_follow_the_schema():
 def test_changes_outrank_the_config_and_leave_its_other_settings():
     settings = load_settings("paper", {"learning.threshold": 0.7})
     assert (settings.learning.threshold, settings.learning.smoothing) == (0.7, "add-one")
+
+
+@pytest.mark.parametrize("text", ["text:", "text: {tables: {slang: mine.tsv}}"])
+def test_a_section_leaves_the_settings_that_it_does_not_name(text, tmp_path):
+    (tmp_path / "mine.yaml").write_text(text)
+    assert load_settings(tmp_path / "mine.yaml", base=read_config("paper")).text.tables.emoticons == "paper"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
