@@ -13,6 +13,7 @@ from sentimill.pipeline import store
 from sentimill.pipeline.learn.bayes import likeliest
 from sentimill.pipeline.learn.lanes import ECHO, POOL
 from sentimill.pipeline.learn.rounds import Joined
+from sentimill.pipeline.machine import pick
 from sentimill.pipeline.model import Card, Judgement
 from sentimill.pipeline.seeds.classes import CLASSES, NONE
 from sentimill.pipeline.seeds.roles import FROM_GIVEN, FROM_MODEL, FROM_SEED, SOURCES, Roles
@@ -71,20 +72,20 @@ def decide_labels(card: Card, judgement: Judgement, roles: Roles | None, joined:
     """
     none, judged = np.int8(NONE), judgement.skipped == KEPT
     best, confidence = likeliest(judgement.probabilities)
-    prediction = np.where(judged, np.array(card.classes, np.int8)[best], none)
-    label = np.where(confidence >= card.learning.threshold, prediction, none)
+    prediction = pick(judged, np.array(card.classes, np.int8).take(best), none)
+    label = pick(confidence >= card.learning.threshold, prediction, none)
     number = np.full(len(label), min(card.round + 1, card.learning.rounds), np.int8)
     if roles and joined:
         pool = (roles.role == POOL) | (roles.role == ECHO)
         in_time = (joined.round > 0) & (joined.round <= card.round)
-        label = np.where(pool, np.where(in_time, np.array(card.learnt_classes, np.int8)[joined.label], none), label)
-        number = np.where(pool, joined.round, number)
-    source = np.where(label >= 0, np.int8(FROM_MODEL), none)
+        label = pick(pool, pick(in_time, np.array(card.learnt_classes, np.int8)[joined.label], none), label)
+        number = pick(pool, joined.round, number)
+    source = pick(label >= 0, np.int8(FROM_MODEL), none)
     if roles:
         stands = roles.source >= 0
-        label, source = np.where(stands, roles.sentiment, label), np.where(stands, roles.source, source)
-        number[stands] = 0
-    return Labels(prediction, label, source, np.where(label >= 0, number, none))
+        label, source = pick(stands, roles.sentiment, label), pick(stands, roles.source, source)
+        number = pick(stands, np.int8(0), number)
+    return Labels(prediction, label, source, pick(label >= 0, number, none))
 
 
 def label_table(
@@ -103,7 +104,7 @@ def label_table(
         "repeat": arrow(repeats),
     }
     for view, votes in judgement.votes.items():
-        columns[f"vote_{view}"] = _named(np.where(judged, votes, np.int8(NONE)), CLASSES)
+        columns[f"vote_{view}"] = _named(pick(judged, votes, np.int8(NONE)), CLASSES)
     return pa.table(columns | {written_name(name): rows[KEPT_PREFIX + name] for name in keep})
 
 
@@ -136,7 +137,7 @@ def tally(
 ) -> Tally:
     """`starts` has each month's first row, then the number of rows. Repeats count only as rows."""
     none = np.int8(NONE)
-    once = np.where(repeats, none, np.int8(0))  # or-ing with it turns a repeat's code into -1
+    once = pick(repeats, none, np.int8(0))  # or-ing with it turns a repeat's code into -1
     codes: dict[str, tuple[Array, Sequence[str | None]]] = {
         "rows": (repeats, ("once", "repeat")),
         "skipped": (skipped, REASONS),
@@ -148,7 +149,7 @@ def tally(
     if roles:
         codes["pool"] = (roles.role == POOL, (None, ""))
         for what, source in (("seeds", FROM_SEED), ("given", FROM_GIVEN)):
-            codes[what] = (np.where(roles.source == source, roles.sentiment, none) | once, CLASSES)
+            codes[what] = (pick(roles.source == source, roles.sentiment, none) | once, CLASSES)
     found: Tally = Counter()
     for what, (code, names) in codes.items():
         for index, name in enumerate(names):

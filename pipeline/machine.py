@@ -57,6 +57,11 @@ def fixed(array: Array) -> Array:
     return view
 
 
+def pick(where: Array, these: Array | np.int8, others: Array | np.int8) -> Array:
+    """`np.where` for int8, ten times as fast where `where` is hard to guess."""
+    return others ^ (these ^ others) & -where.view(np.int8)
+
+
 def kernel(function: _Function) -> _Function:
     """Kernels allocate nothing, which spares them Numba's reference counting on every array that they pass on."""
     compiled = njit(nogil=True, cache=True, **_LEAN)(function)

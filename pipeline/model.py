@@ -16,6 +16,7 @@ from sentimill.pipeline.learn.head import Head, damping, evidence
 from sentimill.pipeline.learn.lanes import Course, lane_for
 from sentimill.pipeline.learn.rounds import lane_odds, view_odds
 from sentimill.pipeline.learn.smoothing import Weights
+from sentimill.pipeline.machine import pick
 from sentimill.pipeline.seeds.classes import CLASSES
 from sentimill.pipeline.settings import LearningSettings, Method, PostSettings
 from sentimill.pipeline.store import Array
@@ -94,14 +95,14 @@ class Model:
             if self.word_weights:
                 odds = odds + from_words * damping(lengths)[:, None]
             known |= words.marker_starts[1:] > words.marker_starts[:-1]
-        skipped = np.where(known, np.int8(KEPT), np.int8(NO_KNOWN_WORDS))
+        skipped = pick(known, np.int8(KEPT), np.int8(NO_KNOWN_WORDS))
         if card.posts.short == "skip":
             skipped[lengths < card.posts.min_words] = SHORT
         votes = {}
         if card.learning.method == "co-training":
             for name, view, prior in zip(card.views, views, self.weights.priors, strict=True):
                 votes[name] = np.array(card.learnt_classes, np.int8)[bayes.decide(view + prior)[0][:, 0]]
-        return Judgement(bayes.probabilities(odds), np.where(words.skipped, words.skipped, skipped), votes)
+        return Judgement(bayes.probabilities(odds), pick(words.skipped != KEPT, words.skipped, skipped), votes)
 
     def evidence(self, words: Words) -> Array:
         """[post, EVIDENCE]: what the head is shown."""

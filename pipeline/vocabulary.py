@@ -12,7 +12,7 @@ import numpy as np
 
 from sentimill.pipeline.learn.bayes import Matrix
 from sentimill.pipeline.learn.lanes import View
-from sentimill.pipeline.machine import AHEAD, U64, fixed, kernel, part, prefetch
+from sentimill.pipeline.machine import AHEAD, I64, U64, WIDTH, copy, fixed, kernel, part, prefetch
 from sentimill.pipeline.seeds.weak import lexicon_covers
 from sentimill.pipeline.settings import FeatureSettings
 from sentimill.pipeline.store import Array
@@ -21,6 +21,7 @@ from sentimill.pipeline.words import Words
 SLOT_SHIFT = 10
 SLOTS = 2 ** (32 - SLOT_SHIFT)
 POSTS_PER_SIGHTING = 50_000  # without `min_count`, a word must be seen once more for each so many posts, up to 10
+_USUAL = 24  # words; few posts have more
 
 
 @dataclass(frozen=True)
@@ -122,8 +123,9 @@ class Vocabulary:
     def matrices(self, words: Words, rows: Array, names: Sequence[str]) -> list[Matrix]:
         """The named views of some posts."""
         most, starts = _most_words(words.word_starts, rows), np.zeros(len(rows) + 1, np.int64)
-        features, hashes = np.empty(most, np.int32), np.empty(most, np.uint32)
-        _unigrams(words.word_starts, words.words, rows, self.index, starts, features, hashes)
+        features, hashes = np.empty(most, np.int32), np.empty(most + _USUAL, np.uint32)
+        _gather(words.word_starts, words.words, rows, starts, hashes)
+        _keep_known(starts, hashes, self.index, features, np.empty(most + 1, np.uint32))
         views = {"unigram": Matrix(starts, features[: starts[-1]])}
         if "bigram" in names:
             starts, features = hash_bigrams(starts, hashes, self.bigram_buckets)
@@ -186,25 +188,33 @@ def _most_words(starts: Array, rows: Array) -> int:
 
 
 @kernel
-def _unigrams(
-    starts: Array, words: Array, rows: Array, index: Array, bounds: Array, features: Array, hashes: Array
-) -> None:
-    # The rows may lie far apart. Gathered first, their words can be looked up ahead of need.
-    size = U64(0)
+def _gather(starts: Array, words: Array, rows: Array, bounds: Array, hashes: Array) -> None:
+    """The rows' words, end to end. A loop over one post's words would guess its end wrong, so most get none."""
+    size = 0
     for row in range(len(rows)):
         prefetch(words, U64(starts[U64(rows[min(row + 8, len(rows) - 1)])]))
-        for at in range(U64(starts[U64(rows[row])]), U64(starts[U64(rows[row] + 1)])):
-            hashes[size] = words[at]
-            size += U64(1)
-        bounds[row + 1] = size
-    kept = first = U64(0)
-    for row in range(len(rows)):
-        for at in range(first, U64(bounds[row + 1])):
-            # Written first and kept or not afterwards: a branch here would often be guessed wrong.
-            feature = index[_slot(hashes, at, index)]
-            features[kept], hashes[kept] = feature, hashes[at]
-            kept += U64(feature >= 0)
-        first, bounds[row + 1] = U64(bounds[row + 1]), kept
+        first, last = I64(starts[U64(rows[row])]), I64(starts[U64(rows[row] + 1)])
+        if last - first <= _USUAL <= len(words) - first:
+            for at in range(0, _USUAL, WIDTH // 4):
+                copy(words, first + at, hashes, size + at)
+        else:
+            for at in range(last - first):
+                hashes[U64(size + at)] = words[U64(first + at)]
+        bounds[row + 1] = size = size + last - first
+
+
+@kernel
+def _keep_known(bounds: Array, hashes: Array, index: Array, features: Array, before: Array) -> None:
+    """Close up `hashes` and `bounds` over the words that were cut. `before` is room for a count at each word."""
+    kept = U64(0)
+    for at in range(U64(bounds[-1])):
+        # Written first and kept or not afterwards: a branch here would often be guessed wrong.
+        feature = index[_slot(hashes, at, index)]
+        features[kept], hashes[kept], before[at] = feature, hashes[at], kept
+        kept += U64(feature >= 0)
+    before[bounds[-1]] = kept
+    for row in range(len(bounds)):
+        bounds[row] = before[U64(bounds[row])]
 
 
 @kernel

@@ -9,6 +9,7 @@ import numpy as np
 from sentimill.pipeline import store
 from sentimill.pipeline.learn import bayes
 from sentimill.pipeline.learn.lanes import Course, Examples, held_out, within_seed_share
+from sentimill.pipeline.machine import pick
 from sentimill.pipeline.seeds.classes import NONE
 from sentimill.pipeline.store import Array
 
@@ -73,7 +74,7 @@ def count_labelled(course: Course, partitions: Iterable[Examples], role: int) ->
             draw = examples.draw[rows]
             trains = ~held_out(course, examples.role[rows], draw) & within_seed_share(course, draw)
             rows, trains = rows[anywhere := trains.any(axis=1)], trains[anywhere]
-            classes = np.where(trains, class_numbers(course, examples.sentiment[rows])[:, None], np.int8(NONE))
+            classes = pick(trains, class_numbers(course, examples.sentiment[rows])[:, None], np.int8(NONE))
             for view, matrix in enumerate(examples.matrices(rows, [view.name for view in course.views])):
                 counts.teach(view, matrix, classes)
     return counts

@@ -16,6 +16,7 @@ from sentimill.pipeline.learn import bayes, pool
 from sentimill.pipeline.learn.counts import Counts, blocks, class_numbers, class_totals, count_labelled
 from sentimill.pipeline.learn.lanes import GIVEN, SEED, Course, Examples, Lane, held_out
 from sentimill.pipeline.learn.smoothing import Weights, smooth
+from sentimill.pipeline.machine import pick
 from sentimill.pipeline.seeds.classes import NEGATIVE, NEUTRAL, NONE, POSITIVE
 from sentimill.pipeline.seeds.weak import leaning
 from sentimill.pipeline.store import Array
@@ -154,7 +155,7 @@ def _lessons(
 
     def confident(verdict: Array, lanes: Array) -> Array:
         vote = bayes.vote(verdict, np.where(lanes, threshold, np.inf))
-        return vote if allowed is None else np.where(vote == allowed, vote, NO_CLASS)
+        return vote if allowed is None else pick(vote == allowed, vote, NO_CLASS)
 
     whole = _plus(lane_odds(course, weights, odds), lexicon)
     lessons = [confident(whole, ~co_training & (weight > 0)) for weight in course.view_weights]

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from sentimill.pipeline.bundle import Bundle
 from sentimill.pipeline.learn.counts import blocks
 from sentimill.pipeline.learn.lanes import ECHO, GIVEN, IDLE, POOL, SEED, Examples
+from sentimill.pipeline.machine import pick
 from sentimill.pipeline.seeds import weak
 from sentimill.pipeline.seeds.classes import CLASSES, NONE
 from sentimill.pipeline.seeds.given import Given
@@ -91,10 +92,10 @@ def assign(part: Part, vocabulary: Vocabulary, casting: Casting) -> tuple[Roles,
     if casting.lexicon_seeds:
         seed = np.maximum(seed, weak.lexicon_seeds(words))
     seeded = usable & (seed >= 0) & (casting.given is None or casting.seeds.beside_given)
-    role = _first_that_holds({GIVEN: teaches & once, SEED: seeded & once, IDLE: seeded, POOL: usable & once}, IDLE)
-    role[usable & ~seeded & ~once] = ECHO
+    pooled = usable & ~seeded
+    role = _first_that_holds({ECHO: pooled & ~once, GIVEN: teaches & once, SEED: seeded & once, POOL: pooled}, IDLE)
     source = _first_that_holds({FROM_GIVEN: given >= 0, FROM_SEED: seeded}, NONE)
-    roles = Roles(role, np.where(seeded, seed, given), source)
+    roles = Roles(role, pick(seeded, seed, given), source)
 
     counted = np.flatnonzero(usable & once & (marked >= 0))
     scanned = (words.skipped == KEPT) & is_post
@@ -115,7 +116,10 @@ def assign(part: Part, vocabulary: Vocabulary, casting: Casting) -> tuple[Roles,
 
 
 def _first_that_holds(cases: dict[int, Array], otherwise: int) -> Array:
-    return np.select(list(cases.values()), [np.int8(value) for value in cases], np.int8(otherwise))
+    chosen: Any = np.int8(otherwise)
+    for value, holds in reversed(cases.items()):
+        chosen = pick(holds, np.int8(value), chosen)
+    return chosen
 
 
 def _occurrences(words: Words, rows: Array, vocabulary: Vocabulary) -> Array:

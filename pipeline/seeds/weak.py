@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sentimill.pipeline.machine import U64, fixed, kernel
+from sentimill.pipeline.machine import U64, fixed, kernel, pick
 from sentimill.pipeline.seeds.classes import NEGATIVE, NEUTRAL, NONE, POSITIVE
 from sentimill.pipeline.settings import SeedSettings
 from sentimill.pipeline.store import Array
@@ -55,13 +55,13 @@ def senti_sentiment(words: Words) -> Array:
 
 def seed_sentiments(words: Words, marked: Array, settings: SeedSettings) -> Array:
     """Each post's seed label from its markers, or NONE. `marked` is from `candidates`."""
-    return np.where(marked == senti_sentiment(words), marked, np.int8(NONE)) if settings.agreement else marked
+    return pick(marked == senti_sentiment(words), marked, np.int8(NONE)) if settings.agreement else marked
 
 
 def lexicon_seeds(words: Words) -> Array:
     """The sentiment of posts that lean and have no marker, or NONE."""
     leans = leaning(lexicon_score(words.valence))
-    return np.where((leans != NEUTRAL) & (np.diff(words.marker_starts) == 0), leans, np.int8(NONE))
+    return pick((leans != NEUTRAL) & (np.diff(words.marker_starts) == 0), leans, np.int8(NONE))
 
 
 @kernel
