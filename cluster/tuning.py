@@ -11,6 +11,8 @@ DASK_CONFIG: dict[str, object] = {
     "distributed.worker.memory.terminate": False,
     # Every task that a dying worker held is charged with the death.
     "distributed.scheduler.allowed-failures": 5,
+    # Tasks are few and long: one that waited on a busy worker would leave another idle at the end of each stage.
+    "distributed.scheduler.worker-saturation": 1.0,
     # Stages are short, so an idle worker must find work soon.
     "distributed.scheduler.work-stealing-interval": "100ms",
 }
