@@ -2,13 +2,18 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from distributed import Client
 
+from sentimill.cluster.connect import connect
+from sentimill.flows import tasks
 from sentimill.flows.folder import GIVEN
 from sentimill.flows.job import Inputs, Location
+from sentimill.flows.progress import stage
 from sentimill.flows.reading import read_all
 from sentimill.flows.run import Run, load
 from sentimill.flows.settings import Config, load_settings
@@ -30,6 +35,7 @@ SEEDS_ONLY = "model/seeds-only.arrow"
 _BASELINES = {"seeds_only": "Seeds only (round 0)", "vader": "VADER", "majority": "Majority class"}
 _VADER_NEUTRAL = 0.05  # Its authors' cut-off.
 _VADER_CHARACTERS = 20_000  # Its time grows with the square of a text's length.
+_VADER_TASK = 20_000  # Texts. For fewer, a cluster takes longer to start than it saves.
 log = logging.getLogger("sentimill")
 
 
@@ -65,11 +71,14 @@ def evaluate(
     label_column: str | None = None,
     config: Config | None = None,
     settings: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    client: Client | None = None,
 ) -> Evaluation:
     """`labelled` has text and labels. The settings say how to read it; the model is the run's.
 
     The scores cover the classes that both have: a two-class run is not marked on neutral posts, and a three-class run
-    must take a side where the labels do.
+    must take a side where the labels do. Only VADER is slow enough to go to a cluster.
     """
     run, chosen = load(run), load_settings(config, settings)
     model = run.model
@@ -94,7 +103,12 @@ def evaluate(
     own, others = _score(truth, predicted, len(sentiments)), {}
     if SEEDS_ONLY in run.manifest.files and isinstance(model, Model):
         others["seeds_only"] = _predict(Model.load(f"{run.url}/model", "seeds-only"), words, table["text"], sentiments)
-    others["vader"] = _vader(table["text"], three)
+    if len(table) <= _VADER_TASK and (client, workers, scheduler) == (None, None, None):
+        others["vader"] = _vader(three, table["text"].to_pylist())
+    else:
+        with connect(client, workers, scheduler, settings=chosen.cluster) as client, stage(client, "VADER") as progress:
+            pieces = [table["text"].slice(row, _VADER_TASK).to_pylist() for row in range(0, len(table), _VADER_TASK)]
+            others["vader"] = np.concatenate(tasks.each(client, progress, "vader", partial(_vader, three), pieces))
     baselines = {name: _score(truth, guesses, len(sentiments)) for name, guesses in others.items()}
     seen = _seen(run, words)
     return Evaluation(
@@ -118,11 +132,11 @@ def _predict(model: Labeller, words: Words, texts: pa.ChunkedArray, sentiments: 
     return np.where(judgement.skipped == KEPT, judgement.probabilities[:, columns].argmax(axis=1), NONE)
 
 
-def _vader(texts: pa.ChunkedArray, three: bool) -> Array:
+def _vader(three: bool, texts: Sequence[str | None]) -> Array:
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
     scores = SentimentIntensityAnalyzer().polarity_scores
-    compound = np.array([scores((text or "")[:_VADER_CHARACTERS])["compound"] for text in texts.to_pylist()])
+    compound = np.array([scores((text or "")[:_VADER_CHARACTERS])["compound"] for text in texts])
     if three:
         return (compound > -_VADER_NEUTRAL).astype(int) + (compound >= _VADER_NEUTRAL)
     return np.where(compound == 0, NONE, compound > 0)

@@ -15,13 +15,16 @@ from sentimill.pipeline import store
 from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.labels import Prediction, predictions
 from sentimill.pipeline.model import Labeller, load_model
-from sentimill.pipeline.report.record import Records, Share
+from sentimill.pipeline.report.record import Records, Share, Shares
+from sentimill.pipeline.report.wording import describe_records, describe_shares
+from sentimill.pipeline.seeds.classes import CLASSES
 from sentimill.pipeline.text.scan import scanner
 from sentimill.pipeline.words import scan_texts
 
 if TYPE_CHECKING:
     import dask.dataframe as dd
     import pandas as pd
+    import pyarrow.dataset as ds
 
 
 @dataclass(frozen=True)
@@ -34,18 +37,32 @@ class Output:
     def manifest(self) -> Manifest:
         return read_manifest(self.url)
 
+    @property
+    def classes(self) -> list[str]:
+        columns = self._dataset().schema.names
+        return [name for name in CLASSES if f"p_{name}" in columns]
+
     def labels(self, columns: Sequence[str] | None = None) -> "pd.DataFrame":
         """One row a post, in memory, with a `month` column. For more than fits, use `lazy_labels`."""
-        import pyarrow.dataset as ds
-
-        fs, path = store.locate(f"{self.url}/labels")
-        months = ds.partitioning(pa.schema([("month", pa.string())]), flavor="hive")
-        return ds.dataset(path, filesystem=fs, partitioning=months).to_table(columns and list(columns)).to_pandas()
+        return self._dataset().to_table(columns and list(columns)).to_pandas()
 
     def lazy_labels(self, columns: Sequence[str] | None = None) -> "dd.DataFrame":
         import dask.dataframe as dd
 
         return dd.read_parquet(f"{self.url}/labels", columns=columns and list(columns))
+
+    def shares(self, by: str | None = None) -> list[Share]:
+        """Class shares for all posts, or by `year`, `month`, `week`, `day` or a kept column."""
+        from sentimill.flows.sharing import shares
+
+        return shares(self, by)
+
+    def _dataset(self) -> "ds.Dataset":
+        import pyarrow.dataset as ds
+
+        fs, path = store.locate(f"{self.url}/labels")
+        months = ds.partitioning(pa.schema([("month", pa.string())]), flavor="hive")
+        return ds.dataset(path, filesystem=fs, partitioning=months)
 
 
 @dataclass(frozen=True)
@@ -73,16 +90,12 @@ class Run(Output):
         words, column = scan_texts([texts] if isinstance(texts, str) else texts, scanner(card.text), card.posts)
         return predictions(card, self.model.judge(words, column))
 
-    def shares(self, by: str | None = None) -> list[Share]:
-        """Class shares for all posts, or by `year`, `month`, `week`, `day` or a kept column."""
-        from sentimill.flows.sharing import shares
-
-        return shares(self, by)
-
     def summary(self) -> str:
         url, verdict = store.redact(self.url), self.report.get("verdict")
         lines = [describe_records(msgspec.convert(self.report["records"], Records))]
-        lines += [verdict["headline"]] if verdict else []
+        if shares := msgspec.convert(self.report.get("shares"), Shares | None):
+            lines.append(describe_shares(shares.overall))
+        lines += [f"{verdict['headline']}."] if verdict else []
         return "\n".join([*lines, f"Labels: {url}/labels", f"Report: {url}/report.html"])
 
     def _repr_html_(self) -> str:
@@ -99,11 +112,3 @@ def load(run: Run | str | PathLike[str]) -> Run:
     if "model/model.json" not in opened.manifest.files:
         raise InputError(f"{run} holds the output of {opened.manifest.flow}, and no model. Give the --out of annotate.")
     return opened
-
-
-def describe_records(records: Records) -> str:
-    counts = {"labelled": sum(records.labelled.values()), "below the threshold": records.abstained}
-    counts |= {f"skipped as {reason}": count for reason, count in records.skipped.items()}
-    aside = {"notices": records.notices, "unreadable records": records.unreadable}
-    posts, others = (", ".join(f"{n:,} {what}" for what, n in some.items() if n) for some in (counts, aside))
-    return f"{records.written:,} posts: {posts or 'none'}." + (f" Also read: {others}." if others else "")

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from sentimill.flows.folder import SAMPLE
 from sentimill.flows.job import Location
-from sentimill.flows.run import Run, load
+from sentimill.flows.run import Output, Run, load
 from sentimill.pipeline import groups, store
 from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.labels import KEPT_PREFIX, written_name
@@ -19,25 +19,29 @@ from sentimill.pipeline.seeds.classes import CLASSES
 MOST_GROUPS = 100_000
 
 
-def shares(run: Run | Location, by: str | None = None) -> list[Share]:
+def shares(run: Output | Location, by: str | None = None) -> list[Share]:
     """A row for each `year`, `month`, `week` or `day`, or each value of a kept column; by default one for all posts.
 
     They are corrected, with 95% intervals, if the run was given a labelled random sample. `basis` says whether.
+    The output of `predict` has uncorrected shares.
     """
-    run = load(run)
+    run = run if isinstance(run, Output) else Output(store.absolute(run))
+    if not any(name.startswith("labels/") for name in run.manifest.files):
+        raise InputError(f"{store.redact(run.url)} holds the output of {run.manifest.flow}, and no labels.")
     key, columns = _grouping(by, run.manifest.keep)
-    labelled = store.read_table(f"{run.url}/{SAMPLE}") if SAMPLE in run.manifest.files else None
-    sample, _ = groups.random_sample(labelled, months_of(run))
+    sample = None
+    if SAMPLE in run.manifest.files:
+        sample, _ = groups.random_sample(store.read_table(f"{run.url}/{SAMPLE}"), months_of(load(run.url)))
     tally = groups.Tally()
     for month, posts in _counted(run, list(columns)):
-        later = sample is not None and not sample.frame.covers(month)
+        part = groups.part_of(month, sample)
         names = groups.group_names(posts.rename_columns(columns), key)
         counts = pa.table({"group": names, "class": posts["prediction"]}).group_by(["group", "class"])
         for row in counts.aggregate([([], "count_all")]).to_pylist():
-            tally[row["group"], CLASSES.index(row["class"]), later] += row["count_all"]
+            tally[row["group"], CLASSES.index(row["class"]), part] += row["count_all"]
         if len(tally) > MOST_GROUPS * len(CLASSES):
             raise InputError(f"{by!r} has over {MOST_GROUPS:,} values. Group by a column with fewer.")
-    return groups.shares(tally, run.report["classes"], sample, key)
+    return groups.shares(tally, run.classes, sample, key)
 
 
 def _grouping(by: str | None, keep: Sequence[str]) -> tuple[str | None, dict[str, str]]:
@@ -62,7 +66,7 @@ def counts_in_shares(labels: pa.Table | pa.RecordBatch) -> pa.Array:
     return pc.and_(labels["prediction"].is_valid(), pc.invert(labels["repeat"]))
 
 
-def _counted(run: Run, columns: Sequence[str]) -> Iterator[tuple[str, pa.Table]]:
+def _counted(run: Output, columns: Sequence[str]) -> Iterator[tuple[str, pa.Table]]:
     """Bounded batches of the posts that count in shares, each with its month."""
     for name in run.manifest.files:
         if name.startswith("labels/month="):

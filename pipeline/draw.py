@@ -38,7 +38,7 @@ class Frame:
         return month == "unknown" or self.first <= month <= self.last
 
     def like(self, other: Self) -> bool:
-        """Whether their draws add up: they do not if some posts had more chances than others."""
+        """Whether their draws are as one, since they chose from the same posts or nearly."""
         same_months = (self.first, self.last) == (other.first, other.last)
         return same_months and other.posts <= self.posts <= _GROWTH * other.posts
 
@@ -56,10 +56,10 @@ class Frame:
 
 @dataclass(frozen=True)
 class Standing:
-    """Which labelled rows are a random sample, and of what; or why none are."""
+    """Which labelled rows are a random sample, and of what; and why a draw is none."""
 
     rows: Sequence[int] = ()
-    frame: Frame | None = None
+    frames: Sequence[Frame] = ()
     problem: str = ""
 
 
@@ -72,15 +72,20 @@ def verify(marks: Sequence[str | None], months: Mapping[str, int]) -> Standing:
         if copies[mark] == 1 and (found := _MARK.fullmatch(mark)):
             draws[Frame(int(found[2]), found[3], found[4]), found[5]][int(found[1])] = row
 
+    standing: list[int] = []
+    frames: list[Frame] = []
     problem = ""
     for frame in sorted({frame for frame, _ in draws}, reverse=True):
-        own = [rows for (other, _), rows in draws.items() if frame.like(other)]
+        own = [draws.pop(draw) for draw in list(draws) if frame.like(draw[0])]
+        if not own:
+            continue
         rows = [row for numbered in own for row in _unbroken(numbered)]
         posts = sum(count for month, count in months.items() if frame.covers(month))
         if posts > _GROWTH * frame.posts:
             problem = f"the sample was drawn from {frame.posts:,} posts, but its months now hold {posts:,}"
         elif len(rows) >= ENOUGH:
-            return Standing(rows, frame)
+            standing += rows
+            frames.append(frame)
         elif sum(map(len, own)) < ENOUGH:
             problem = f"only {sum(map(len, own))} sampled posts came back labelled, and it takes {ENOUGH}"
         else:
@@ -88,7 +93,7 @@ def verify(marks: Sequence[str | None], months: Mapping[str, int]) -> Standing:
                 "over a tenth of the sample's rows are unlabelled or not among these posts, so the rest may not be "
                 "random (label from the top down, and write `unsure` rather than pass a post over)"
             )
-    return Standing(problem=problem)
+    return Standing(standing, frames, problem)
 
 
 def _unbroken(rows: Mapping[int, int]) -> list[int]:

@@ -18,8 +18,8 @@ from sentimill.pipeline.words import numbers
 PERIODS = {"year": 4, "month": 7, "week": 10, "day": 10}  # How much of a date names one.
 EVERYTHING, UNKNOWN = "all", "unknown"
 
-# Posts by (group, predicted sentiment, whether they came after the sample's draw). Tallies add up with `+`.
-Tally = Counter[tuple[str, int, bool]]
+# Posts by (group, predicted sentiment, `part_of` their month). Tallies add up with `+`.
+Tally = Counter[tuple[str, int, int]]
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Sample:
     """
 
     posts: pa.Table
-    frame: Frame
+    frames: Sequence[Frame]
 
     @property
     def stratified(self) -> bool:
@@ -42,17 +42,22 @@ class Sample:
         return numbers(self.posts[name], np.int8, NONE)
 
 
+def part_of(month: str, sample: Sample | None) -> int:
+    """A number shared by the months that the same draws chose from, and 0 for those that none did."""
+    return sum(frame.covers(month) << place for place, frame in enumerate(sample.frames if sample else ()))
+
+
 def counted(months: Sequence[Month]) -> dict[str, int]:
     """How many posts count in each month's shares."""
     return {month.month: sum(month.predictions.values()) for month in months}
 
 
 def random_sample(labelled: pa.Table | None, months: Sequence[Month]) -> tuple[Sample | None, str]:
-    """The sample among labelled posts; or, if they bear marks and yet are none, the reason."""
+    """The sample among labelled posts; and, if some bear marks and yet are none, the reason."""
     if labelled is None:
         return None, ""
     standing = verify(labelled["sample"].to_pylist(), counted(months))
-    if standing.frame is None:
+    if not standing.frames:
         return None, standing.problem
     rows = np.array(standing.rows)
     if "post" in labelled.column_names:  # Two draws may share a post.
@@ -60,7 +65,7 @@ def random_sample(labelled: pa.Table | None, months: Sequence[Month]) -> tuple[S
     rows = rows[numbers(labelled["written"], np.int8, NONE)[rows] != NONE]
     if (numbers(labelled["sentiment"], np.int8, NONE)[rows] != NONE).sum() < ENOUGH:
         return None, f"under {ENOUGH} sampled posts have both a sentiment and a prediction"
-    return Sample(labelled.take(arrow(rows)), standing.frame), ""
+    return Sample(labelled.take(arrow(rows)), standing.frames), standing.problem
 
 
 def month_shares(months: Sequence[Month], classes: Sequence[str], labelled: pa.Table | None) -> Shares | None:
@@ -68,19 +73,22 @@ def month_shares(months: Sequence[Month], classes: Sequence[str], labelled: pa.T
     sample, problem = random_sample(labelled, months)
     overall, monthly = Tally(), Tally()
     for month in months:
-        later = sample is not None and not sample.frame.covers(month.month)
+        part = part_of(month.month, sample)
         for name, posts in month.predictions.items():
-            overall[EVERYTHING, CLASSES.index(name), later] += posts
-            monthly[month.month, CLASSES.index(name), later] += posts
+            overall[EVERYTHING, CLASSES.index(name), part] += posts
+            monthly[month.month, CLASSES.index(name), part] += posts
     if not overall.total():
         return None
     left_out = int((sample.sentiments("sentiment") == NONE).sum()) if sample else 0
     return Shares(
-        shares(overall, classes, sample, None)[0],
-        shares(monthly, classes, sample, "month"),
-        left_out,
-        not sample or sample.stratified,
-        problem,
+        overall=shares(overall, classes, sample, None)[0],
+        months=shares(monthly, classes, sample, "month"),
+        left_out=left_out,
+        stratified=not sample or sample.stratified,
+        problem="" if sample else problem,
+        set_aside=problem if sample else "",
+        parts=max(len({part for _, _, part in +monthly} - {0}), 1),
+        undrawn=sorted({month for month, _, part in +monthly if not part}) if sample else [],
     )
 
 
@@ -103,9 +111,10 @@ def shares(tally: Tally, classes: Sequence[str], sampled: Sample | None, by: str
     """One row for each group that has posts, in order of name. `classes` are the model's."""
     names = sorted({name for (name, _, _), posts in tally.items() if posts}, key=lambda name: (name == UNKNOWN, name))
     place = {name: index for index, name in enumerate(names)}
-    counts = np.zeros((2, len(names), len(CLASSES)))
-    for (name, sentiment, later), posts in (+tally).items():
-        counts[int(later), place[name], sentiment] = posts
+    parts = sorted({0, *(part for _, _, part in tally)})
+    counts = np.zeros((len(parts), len(names), len(CLASSES)))
+    for (name, sentiment, part), posts in (+tally).items():
+        counts[parts.index(part), place[name], sentiment] = posts
     posts = counts.sum(axis=(0, 2))
     predicted = counts.sum(axis=0) / posts[:, None]
     if sampled is None or not names:
@@ -115,23 +124,18 @@ def shares(tally: Tally, classes: Sequence[str], sampled: Sample | None, by: str
         ]
 
     group = np.array([place[name] for name in group_names(sampled.posts, by).to_pylist()])
-    truth, written, guessed = (sampled.sentiments(name) for name in ("sentiment", "written", "guessed"))
-    guessed, judged = np.where(guessed == NONE, written, guessed), truth != NONE
-    np.subtract.at(counts[0], (group, written), 1)
-    if not sampled.stratified:
-        counts, guessed = counts.sum(axis=2, keepdims=True) * (np.arange(len(CLASSES)) == 0), 0 * guessed
-    sample = np.zeros((len(names), len(CLASSES), len(CLASSES)))
-    np.add.at(sample, (group[judged], guessed[judged], truth[judged]), 1)
-    # Posts like those that were left out of the sample leave the population too.
-    counts *= (sample.sum(axis=(0, 2)) + 1) / (np.bincount(guessed, minlength=len(CLASSES)) + 1)
+    where = np.array(
+        [parts.index(part_of(month, sampled)) for month in group_names(sampled.posts, "month").to_pylist()]
+    )
+    unsampled, sample = _strata(counts, sampled, where, group)
     # People may find neutral posts that a two-class model cannot.
-    classes = [name for sentiment, name in enumerate(CLASSES) if name in classes or sample[:, :, sentiment].any()]
-    found = correct(counts[0].clip(0), sample[:, :, _sentiments(classes)], counts[1])
+    classes = [name for sentiment, name in enumerate(CLASSES) if name in classes or sample[..., sentiment].any()]
+    found = correct(unsampled, sample[..., _sentiments(classes)])
     return [
         Share(
             name,
             int(posts[g]),
-            int(sample[g].sum()),
+            int(sample[:, g].sum()),
             "thin" if found.thin[g] else "corrected",
             share=_by_class(found.share[g], classes),
             low=_by_class(found.low[g], classes),
@@ -140,6 +144,21 @@ def shares(tally: Tally, classes: Sequence[str], sampled: Sample | None, by: str
         )
         for name, g in place.items()
     ]
+
+
+def _strata(counts: Array, sampled: Sample, part: Array, group: Array) -> tuple[Array, Array]:
+    """The arguments of `correct`, from `counts[part, group, predicted]` and each sampled post's part and group."""
+    truth, written, guessed = (sampled.sentiments(name) for name in ("sentiment", "written", "guessed"))
+    guessed, judged = np.where(guessed == NONE, written, guessed), truth != NONE
+    unsampled = counts.copy()
+    np.subtract.at(unsampled, (part, group, written), 1)
+    if not sampled.stratified:
+        unsampled, guessed = unsampled.sum(axis=2, keepdims=True) * (np.arange(len(CLASSES)) == 0), 0 * guessed
+    sample = np.zeros((*counts.shape, len(CLASSES)))
+    np.add.at(sample, (part[judged], group[judged], guessed[judged], truth[judged]), 1)
+    # Posts like those that were left out of the sample leave the population too.
+    staying = (sample.sum(axis=(0, 1, 3)) + 1) / (np.bincount(guessed, minlength=len(CLASSES)) + 1)
+    return unsampled.clip(0) * staying, sample
 
 
 def _sentiments(classes: Sequence[str]) -> list[int]:

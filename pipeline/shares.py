@@ -28,28 +28,36 @@ class Estimate:
     thin: Array  # [group]
 
 
-def correct(unsampled: Array, sample: Array, unseen: Array | None = None) -> Estimate:
+def correct(unsampled: Array, sample: Array) -> Estimate:
     """Estimate each group's true shares.
 
-    `unsampled[group, predicted]` counts the posts that could have been drawn but were not, and
-    `sample[group, predicted, true]` those that were. `unseen[group, predicted]` counts posts that came after the draw:
-    the sample cannot speak for them, so their groups are thin.
+    `unsampled[part, group, predicted]` counts the posts that were not drawn, and `sample[part, group, predicted, true]`
+    those that were. A *part* is posts that all had the same chance of being drawn, which may be none: each is estimated
+    from its own sample and weighed by its size. With one part, that axis may be left out.
     """
-    groups = len(unsampled)
-    unseen = np.zeros_like(unsampled) if unseen is None else unseen
-    rest = np.concatenate([unsampled, unseen])
-    guess = _unlabelled_shares(rest, np.concatenate([sample, np.zeros_like(sample)]))
-    known, size = sample.sum(axis=1), rest.sum(axis=1, keepdims=True)
-    posts = np.maximum(known.sum(axis=1, keepdims=True) + size[:groups] + size[groups:], 1e-9)
+    groups, strata, classes = sample.shape[-3:]
+    rest, drawn = unsampled.reshape(-1, strata), sample.reshape(-1, strata, classes)
+    guess, centre = _unlabelled_shares(rest, drawn)
+    known, size = drawn.sum(axis=1), rest.sum(axis=1, keepdims=True)
+
+    def total(parts: Array) -> Array:
+        return parts.reshape(-1, groups, parts.shape[1]).sum(axis=0)
+
+    def reach(end: Array) -> Array:
+        """The errors of separate samples partly cancel. Thin parts lean on one model, so theirs may not."""
+        gaps, thin = size * np.abs(end - centre), guess.thin[:, None]
+        return np.sqrt(total(np.where(thin, 0, gaps) ** 2)) + total(np.where(thin, gaps, 0))
+
     # Sampled posts need no estimate, so an interval closes as the sample nears the whole group.
-    share, low, high = (
-        (known + (size * part).reshape(2, groups, -1).sum(axis=0)) / posts
-        for part in (guess.share, guess.low, guess.high)
-    )
-    return Estimate(share, low, high, (guess.thin & (size[:, 0] > 0)).reshape(2, groups).any(axis=0))
+    posts = np.maximum(total(known.sum(axis=1, keepdims=True) + size), 1e-9)
+    share, middle = total(known + size * guess.share) / posts, total(known + size * centre) / posts
+    low, high = middle - reach(guess.low) / posts, middle + reach(guess.high) / posts
+    thin = total(guess.thin[:, None] * size)[:, 0] > 0
+    return Estimate(share, low.clip(0, share), high.clip(share, 1), thin)
 
 
-def _unlabelled_shares(rest: Array, sample: Array) -> Estimate:
+def _unlabelled_shares(rest: Array, sample: Array) -> tuple[Estimate, Array]:
+    """Also the point around which each interval was built."""
     size = np.maximum(rest.sum(axis=1, keepdims=True), 1)
     weights = rest / size
     pooled = sample.sum(axis=0) + 0.5 * (sample.sum(axis=(0, 1)) + 0.5) / (sample.sum() + 0.5 * sample.shape[2])
@@ -66,7 +74,7 @@ def _unlabelled_shares(rest: Array, sample: Array) -> Estimate:
     # The borrowed estimate is the steadier, so go toward it, but stay well inside the group's own interval.
     step = borrowed - centre
     room = 0.8 * np.where(step > 0, high - centre, centre - low) / np.maximum(np.abs(step), 1e-12)
-    return Estimate(centre + step * room.min(axis=1, keepdims=True).clip(0, 1), low, high, thin)
+    return Estimate(centre + step * room.min(axis=1, keepdims=True).clip(0, 1), low, high, thin), centre
 
 
 def _from_own_sample(weights: Array, sample: Array, rates: Array) -> tuple[Array, Array]:

@@ -1,4 +1,4 @@
-"""`sentimill cluster ...` and `sentimill space`."""
+"""`sentimill cluster ...`."""
 
 import signal
 import sys
@@ -83,7 +83,7 @@ def job(config: str | None, to: IO[str] | None, apply: bool, arguments: Sequence
         given["config"] if given["config"] and not given["config"].replace("-", "_").isidentifier() else None
     )
     load_settings(None if settings_file else given["config"], dict(map(parse_change, given["changes"])))
-    for place in filter(None, (*given["inputs"], given["labels"], settings_file)):
+    for place in filter(None, (*given["inputs"], *(given["labels"] or ()), settings_file)):
         check_reachable(chosen, place)
     _deliver(resources, to, apply)
     if apply:
@@ -104,18 +104,7 @@ def delete(config: str | None, name: str | None, namespace: str | None) -> None:
     click.echo(f"Deleted {', '.join(kinds)} {chosen.name}.", err=True)
 
 
-@click.command()
-@click.argument("runs", nargs=-1, required=True, metavar="RUN...")
-@click.option("--clear", is_flag=True, help="Delete shards and unfinished work. Labels, model and report stay.")
-def space(runs: Sequence[str], clear: bool) -> None:
-    """Show the space that a run's results and shards take."""
-    from sentimill import flows
-
-    for run in runs:
-        click.echo(flows.space(run, clear=clear).summary())
-
-
-COMMANDS = (cluster, space)
+COMMANDS = (cluster,)
 
 
 def _parse_annotate(arguments: Sequence[str]) -> dict[str, Any]:

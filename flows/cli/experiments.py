@@ -5,12 +5,12 @@ from typing import Any
 import click
 
 from sentimill import flows
-from sentimill.flows.cli.options import flow_options, inputs, learning_options
+from sentimill.flows.cli.options import flow_options, inputs, label_options, learning_options, out_run
 
 
 @click.command()
 @inputs
-@click.option("--out", required=True, metavar="RUN", help="The run folder to write.")
+@out_run
 @click.option("--history", metavar="none|all|N", help="The months that a month's model learns from.  [default: 3]")
 @click.option(
     "--evaluation",
@@ -31,8 +31,7 @@ def stream(**arguments: Any) -> None:
 @click.argument("name")
 @inputs
 @click.option("--out", required=True, metavar="DIR", help="The folder for report.html, its tables and its figures.")
-@click.option("--labels", metavar="FILE", help="Your own labels: label and text, or label and id.")
-@click.option("--label-column", metavar="NAME", help="Your own labels, in a column of the input.")
+@label_options
 @flow_options
 def study(**arguments: Any) -> None:
     """Run a published experiment on your posts.

@@ -1,11 +1,11 @@
-"""The commands that look at inputs and write labels to a file."""
+"""The commands that look at inputs, write labels to a file, and measure a run's folder."""
 
 from typing import Any
 
 import click
 
-from sentimill.flows.cli.options import flow_options, inputs
-from sentimill.flows.cli.review import as_json, to_json
+from sentimill import flows
+from sentimill.flows.cli.options import as_json, flow_options, inputs, moved_inputs, show
 
 
 @click.command()
@@ -14,23 +14,28 @@ from sentimill.flows.cli.review import as_json, to_json
 @flow_options
 def inspect(as_json: bool, **arguments: Any) -> None:
     """Show an input's format, columns, rows, months and seed yield. Nothing is written."""
-    from sentimill.flows.inspection import inspect
-
-    result = inspect(**arguments)
-    click.echo(to_json(result) if as_json else str(result))
+    show(flows.inspect(**arguments), as_json)
 
 
 @click.command()
 @click.argument("run")
 @click.option("--to", required=True, metavar="FILE", help="A .csv, .jsonl or .xlsx file.")
 @click.option("--text/--no-text", default=True, help="--no-text leaves out the text and all kept columns, for sharing.")
-@click.option("--input", "inputs", multiple=True, metavar="INPUT", help="Where the run's inputs are, if they moved.")
+@moved_inputs
 def export(**arguments: Any) -> None:
     """Write a run's labels, with the posts' text, to one file."""
-    from sentimill.flows.exporting import export
     from sentimill.pipeline.store import redact
 
-    click.echo(f"Wrote {export(**arguments):,} posts to {redact(arguments['to'])}.")
+    click.echo(f"Wrote {flows.export(**arguments):,} posts to {redact(arguments['to'])}.")
 
 
-COMMANDS = (inspect, export)
+@click.command()
+@click.argument("runs", nargs=-1, required=True, metavar="RUN...")
+@click.option("--clear", is_flag=True, help="Delete shards and unfinished work. Labels, model and report stay.")
+def space(runs: tuple[str, ...], clear: bool) -> None:
+    """Show the space that a run's results and shards take."""
+    for run in runs:
+        click.echo(flows.space(run, clear=clear).summary())
+
+
+COMMANDS = (inspect, export, space)

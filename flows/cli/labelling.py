@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from sentimill import flows
-from sentimill.flows.cli.options import flow_options, inputs, learning_options
+from sentimill.flows.cli.options import flow_options, inputs, learning_options, out_run
 
 
 @click.command()
@@ -18,7 +18,7 @@ def demo(**arguments: Any) -> None:
 
 @click.command()
 @inputs
-@click.option("--out", required=True, metavar="RUN", help="The run folder to write.")
+@out_run
 @learning_options
 @flow_options
 def annotate(**arguments: Any) -> None:

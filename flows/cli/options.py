@@ -34,18 +34,41 @@ def stack(*options: Callable[[Command], Command]) -> Callable[[Command], Command
 
 
 inputs = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+moved_inputs = click.option(
+    "--input", "inputs", multiple=True, metavar="INPUT", help="Where the run's inputs are, if they moved."
+)
+out_run = click.option("--out", required=True, metavar="RUN", help="The run folder to write.")
+threshold = click.option(
+    "--threshold", type=float, help="The confidence at which a prediction becomes a label too.  [default: 0.9]"
+)
+label_options = stack(
+    click.option(
+        "--labels",
+        multiple=True,
+        callback=lambda context, option, files: list(files) or None,
+        metavar="FILE",
+        help="Your own labels: label and text, or label and id. Repeat it for more files.",
+    ),
+    click.option("--label-column", metavar="NAME", help="Your own labels, in a column of the input."),
+)
 learning_options = stack(
     click.option(
         "--method",
         type=click.Choice(["best", "self-learning", "co-training"]),
         help="best, the default, runs both and labels with the better.",
     ),
-    click.option("--threshold", type=float, help="The confidence at which a post gets a label.  [default: 0.9]"),
+    threshold,
     click.option("--rounds", type=int, help="At most this many rounds.  [default: 5]"),
-    click.option("--labels", metavar="FILE", help="Your own labels: label and text, or label and id."),
-    click.option("--label-column", metavar="NAME", help="Your own labels, in a column of the input."),
+    label_options,
     click.option("--neutral", is_flag=True, default=None, help="Three classes, even without neutral labels."),
 )
+
+
+def show(result: object, as_json: bool) -> None:
+    import msgspec
+
+    click.echo(msgspec.json.format(msgspec.json.encode(result), indent=1) if as_json else str(result))
 
 
 def settings_options(command: Command) -> Command:

@@ -4,9 +4,8 @@ from typing import Any
 
 import click
 
-from sentimill.flows.cli.options import settings_options
-
-as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+from sentimill import flows
+from sentimill.flows.cli.options import as_json, cluster_options, moved_inputs, settings_options, show
 
 
 @click.command()
@@ -14,13 +13,11 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.argument("labelled", nargs=-1, required=True)
 @click.option("--label-column", metavar="NAME", help="The column of labels, if it is not found.")
 @as_json
+@cluster_options
 @settings_options
 def evaluate(as_json: bool, **arguments: Any) -> None:
     """Score a run against people's labels, beside the baselines."""
-    from sentimill.flows.evaluation import evaluate
-
-    result = evaluate(**arguments)
-    click.echo(to_json(result) if as_json else str(result))
+    show(flows.evaluate(**arguments), as_json)
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # A post may begin with a dash.
@@ -29,10 +26,7 @@ def evaluate(as_json: bool, **arguments: Any) -> None:
 @as_json
 def explain(run: str, text: str, as_json: bool) -> None:
     """Show the words and markers behind a text's label."""
-    from sentimill.flows.explanation import explain
-
-    result = explain(run, text)
-    click.echo(to_json(result) if as_json else str(result))
+    show(flows.explain(run, text), as_json)
 
 
 @click.command()
@@ -40,17 +34,19 @@ def explain(run: str, text: str, as_json: bool) -> None:
 @click.option("-n", "--size", "n", type=click.IntRange(min=1), default=500, show_default=True, help="How many posts.")
 @click.option("--to", required=True, metavar="FILE", help="A new .csv, .xlsx or .jsonl file.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Another seed draws other posts.")
-@click.option("--input", "inputs", multiple=True, metavar="INPUT", help="Where the run's inputs are now, if moved.")
+@click.option("--since", metavar="YYYY-MM", help="Draw only from this month on, to add to an earlier sample.")
+@moved_inputs
 def sample(**arguments: Any) -> None:
     """Draw a random sample for people to label.
 
     It comes back through `annotate --labels FILE`, which then corrects the class shares.
     """
-    from sentimill.flows.sampling import sample
+    from sentimill.pipeline.store import redact
 
     click.echo(
-        f"Wrote {sample(**arguments):,} posts to {arguments['to']}. Fill in `label` from the top down with negative, "
-        "neutral, positive or unsure, keep the other columns, and give the file to `annotate --labels`."
+        f"Wrote {flows.sample(**arguments):,} posts to {redact(arguments['to'])}. Fill in `label` from the top "
+        "down with negative, neutral, positive or unsure, keep the other columns, and give the file to "
+        f"`annotate --labels`{', beside the earlier sample' if arguments['since'] else ''}."
     )
 
 
@@ -60,23 +56,22 @@ def sample(**arguments: Any) -> None:
 @as_json
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 def shares(run: str, by: str | None, as_json: bool, as_csv: bool) -> None:
-    """Print class shares: with 95% intervals, if the run had a labelled sample."""
-    from sentimill.flows.sharing import shares
+    """Print class shares, overall or by period or column.
+
+    They are corrected, with 95% intervals, if the run had a labelled sample.
+    """
     from sentimill.pipeline.report.share_blocks import NOTES, share_table
 
-    rows = shares(run, by)
+    rows = flows.shares(run, by)
     table = share_table(rows, by or "group")
-    click.echo(to_json(rows) if as_json else table.csv() if as_csv else table.plain(), nl=as_json or not as_csv)
+    if as_csv and not as_json:
+        click.echo(table.csv(), nl=False)
+    else:
+        show(rows if as_json else table.plain(), as_json)
     for basis in sorted({row.basis for row in rows} & NOTES.keys()):
         click.echo(f"{basis}: {NOTES[basis]}", err=True)
     if rows and "neutral" not in rows[0].share:
         click.echo("There are two classes, so neutral posts were forced to a side.", err=True)
-
-
-def to_json(value: object) -> bytes:
-    import msgspec
-
-    return msgspec.json.format(msgspec.json.encode(value), indent=1)
 
 
 COMMANDS = (evaluate, explain, sample, shares)

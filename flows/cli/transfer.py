@@ -5,18 +5,17 @@ from typing import Any
 import click
 
 from sentimill import flows
-from sentimill.flows.cli.options import flow_options, inputs, settings_options
+from sentimill.flows.cli.options import flow_options, inputs, label_options, out_run, settings_options, threshold
 
 
 @click.command()
 @inputs
-@click.option("--out", required=True, metavar="RUN", help="The run folder to write.")
-@click.option("--labels", metavar="FILE", help="Your own labels: label and text, or label and id.")
-@click.option("--label-column", metavar="NAME", help="Your own labels, in a column of the input.")
+@out_run
+@label_options
 @click.option("--pretrain", metavar="LABELLED", help="A larger labelled corpus to learn from first.")
 @click.option("--encoder", metavar="ID|FOLDER", help="A Hugging Face id, or a folder with an ONNX or doc2vec model.")
 @click.option("--teach", type=int, metavar="N", help="Encode only N posts, and teach the fast model from them.")
-@click.option("--threshold", type=float, help="The confidence at which a post gets a label.  [default: 0.9]")
+@threshold
 @flow_options
 def transfer(**arguments: Any) -> None:
     """Label posts from 10 to 1,000 labels: slower, and more accurate.

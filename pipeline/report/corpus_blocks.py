@@ -1,13 +1,15 @@
 """What became of a run's records, and where its seeds came from."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from sentimill.pipeline.report.charts import PALE, Bars, Series, Stack
 from sentimill.pipeline.report.page import Block, Text
-from sentimill.pipeline.report.record import Month, Report
+from sentimill.pipeline.report.record import Marker, Month, Report
 from sentimill.pipeline.report.tables import COUNT, PERCENT, TEXT, Cell, Table
 from sentimill.pipeline.seeds.classes import CLASSES, POLAR
 
+_MARKERS = 10
 _SOURCES = {"given": "given label", "seed": "seed label", "model": "labelled by the model"}
 
 
@@ -29,13 +31,16 @@ def seed_blocks(report: Report) -> list[Block]:
     markers = sorted((marker for marker in report.markers if marker.posts), key=lambda row: (-row.seeds, -row.posts))
     if not markers:
         return blocks
+    tables = [_markers(name, [marker for marker in markers if marker.sentiment == name]) for name in POLAR]
+    return [*blocks, *tables, _agreement(report.agreement)]
+
+
+def _markers(name: str, markers: Sequence[Marker]) -> Table:
     columns = {"Marker": TEXT, "Posts": COUNT, "Seeds": COUNT, "Yield": PERCENT}
-    for name in POLAR:
-        rows: list[list[Cell]] = [
-            [m.marker, m.posts, m.seeds, m.seeds / m.posts] for m in markers if m.sentiment == name
-        ]
-        blocks.append(Table(f"markers-{name}", f"{name.capitalize()} markers", columns, rows, small=True))
-    return [*blocks, _agreement(report.agreement)]
+    rows: list[list[Cell]] = [[one.marker, one.posts, one.seeds, one.seeds / one.posts] for one in markers]
+    full = Table(f"markers-{name}", f"{name.capitalize()} markers", columns, rows, small=True)
+    caption = f"The first {_MARKERS} of {len(rows):,}." * (len(rows) > _MARKERS)
+    return replace(full, rows=rows[:_MARKERS], caption=caption, full=full)
 
 
 def _agreement(agreement: Mapping[str, Mapping[str, int]]) -> Table:
@@ -70,7 +75,7 @@ def record_blocks(report: Report) -> list[Block]:
     records = report.records
     fates = {
         **{_SOURCES.get(source, source): count for source, count in records.labelled.items()},
-        "predicted, but abstained": records.abstained,
+        "prediction, but no label": records.abstained,
         **{f"skipped: {reason}": count for reason, count in records.skipped.items()},
         "notice": records.notices,
         "unreadable": records.unreadable,
@@ -93,7 +98,7 @@ def record_blocks(report: Report) -> list[Block]:
             y_label="Records",
             y_format=COUNT,
             series=[Series("records", list(fates.values()))],
-            caption="A post that abstained has a prediction, but not the confidence for a label.",
+            caption="Every post that was not skipped has a prediction. Only the surest have a label too.",
         ),
         *_by_month(report.months, "labels", "Labels by month", [*labels, Series("no label", unlabelled, colour=PALE)]),
     ]

@@ -10,6 +10,7 @@ from sentimill.pipeline.report.record import Report
 from sentimill.pipeline.report.scores import margin
 from sentimill.pipeline.report.tables import TEXT, Table
 from sentimill.pipeline.report.verdict import seed_score, seed_test
+from sentimill.pipeline.report.wording import describe_period, describe_skipped
 from sentimill.pipeline.settings import LearningSettings, SeedSettings
 from sentimill.pipeline.shares import ENOUGH
 
@@ -34,10 +35,10 @@ def _posts(report: Report) -> Iterator[str]:
     tool = f"sentimill {report.versions.get('sentimill', '')}".strip()
     classes = f"{', '.join(report.classes[:-1])} or {report.classes[-1]}"
     posts = f"{records.written - skipped:,} {'generated ' * report.generated}posts"
-    yield f"We classified {posts} as {classes} with {tool}."
+    period = describe_period(report.months)
+    yield f"We classified {posts}{period and f' from {period}'} as {classes} with {tool}."
     if skipped:
-        reasons = "; ".join(f"{why.replace('_', ' ')}: {count:,}" for why, count in records.skipped.items() if count)
-        yield f"Another {skipped:,} were skipped ({reasons})."
+        yield f"Another {skipped:,} were skipped ({describe_skipped(records)})."
 
 
 def _learning(report: Report) -> Iterator[str]:
@@ -84,9 +85,9 @@ def _rounds(report: Report, learning: LearningSettings) -> Iterator[str]:
         )
     if len(final.rounds) > 1 and learning.keep == "best" and any(row.choice is not None for row in final.rounds):
         yield (
-            "That round was chosen on held-out labels."
+            f"That round was chosen on {final.against}."
             if final.round
-            else "Learning from unlabelled posts did no better on held-out labels, and was not used."
+            else f"Learning from unlabelled posts did no better on {final.against}, and was not used."
         )
 
 
@@ -115,6 +116,11 @@ def _shares(report: Report) -> Iterator[str]:
             f"Class shares were estimated from a random sample of {overall.sampled:,} labelled posts"
             f"{strata * report.shares.stratified} and have 95% Wilson intervals."
         )
+        if report.shares.parts > 1:
+            yield (
+                "Months that were sampled at different rates were estimated apart and weighted by their posts, and "
+                "their intervals were combined by the method of variance estimates recovery."
+            )
         if len(report.shares.months) > 1:
             yield "Monthly estimates were shrunk toward an area-level (Fay-Herriot) model."
             if any(month.basis == "thin" for month in report.shares.months):

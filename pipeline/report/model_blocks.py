@@ -35,8 +35,12 @@ def given_blocks(report: Report) -> list[Block]:
     given = report.given
     if given is None:
         return []
-    spelled = ", ".join(f"“{value}” {f'as {name}' if name else 'as no label'}" for value, name in given.mapping.items())
-    notes = [f"Values were read: {spelled}.", f"{given.matched:,} labels belong to posts of this run."]
+    # A value that is its class's name needs no telling.
+    renamed = {value: name for value, name in given.mapping.items() if value.strip().casefold() != name}
+    spelled = ", ".join(f"“{value}” as {name or 'no label'}" for value, name in renamed.items())
+    notes = [f"Values were read: {spelled}."] * bool(renamed) + [
+        f"{given.matched:,} labels belong to posts of this run."
+    ]
     if given.unmatched:
         notes.append(f"{given.unmatched:,} name an id that no post has.")
     if given.conflicts:
@@ -168,7 +172,7 @@ def word_blocks(report: Report) -> list[Block]:
             x=[word.word for word in words[:_WORDS]],
             x_label="Word",
             y_label="Log-odds for the class",
-            y_format=".1f",
+            y_format=".2f",
             series=[Series(name, [word.weight for word in words[:_WORDS]])],
             small=True,
         )

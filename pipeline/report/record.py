@@ -125,6 +125,9 @@ class Shares(Struct, frozen=True):
     left_out: int = 0  # sampled posts labelled `irrelevant` or the like; the shares leave out their kind
     stratified: bool = True  # false if there were no cross-fitted predictions, so that the sample stands alone
     problem: str = ""  # why a sample that was given could not be used
+    set_aside: str = ""  # why one of several draws could not
+    parts: int = 1  # sets of months that were sampled at different rates
+    undrawn: list[str] = []  # the months that no draw chose from
 
 
 class StreamMonth(Struct, frozen=True):

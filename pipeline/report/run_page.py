@@ -1,6 +1,5 @@
 """A run's page: the answer first, then the evidence."""
 
-import calendar
 from collections.abc import Sequence
 
 from sentimill.pipeline.report.corpus_blocks import cleaning_blocks, record_blocks, seed_blocks
@@ -10,9 +9,10 @@ from sentimill.pipeline.report.page import Block, Chapter, Page, Text
 from sentimill.pipeline.report.record import Report
 from sentimill.pipeline.report.share_blocks import share_blocks
 from sentimill.pipeline.report.verdict import verdict
+from sentimill.pipeline.report.wording import describe_period
 
 _GENERATED = "These posts are generated, with planted sentiment. The scores say nothing about real ones."
-_NEXT = """sentimill sample RUN -n 500 --to sample.xlsx    # then fill in its label column
+_NEXT = """sentimill sample RUN -n 500 --to sample.xlsx
 sentimill {flow} INPUT... --labels sample.xlsx --out RUN"""
 
 
@@ -33,9 +33,7 @@ def render(report: Report, more: Sequence[Chapter] = ()) -> str:
 
 
 def _subtitle(report: Report) -> str:
-    dated = sorted(month.month for month in report.months if month.month != "unknown")
-    ends = dict.fromkeys(f"{calendar.month_name[int(month[-2:])]} {month[:-3]}" for month in dated[:1] + dated[-1:])
-    return ", ".join(filter(None, [f"{report.records.written:,} posts", " to ".join(ends)]))
+    return ", ".join(filter(None, [f"{report.records.written:,} posts", describe_period(report.months)]))
 
 
 def _answer(report: Report) -> list[Block]:
@@ -44,6 +42,18 @@ def _answer(report: Report) -> list[Block]:
     if report.shares:
         blocks += share_blocks(report.shares)
         if report.shares.overall.basis == "uncorrected":
-            commands = _NEXT.format(flow="stream" if report.stream else "annotate")
-            blocks += [Text("To check the labels and correct the shares:"), Text(commands, "command")]
+            flow = "stream" if report.stream else "transfer" if report.transfer else "annotate"
+            blocks.append(Text("To check the labels and correct the shares, draw a sample and have people label it:"))
+            blocks.append(Text(_NEXT.format(flow=flow), "command"))
+        if report.records.abstained:
+            blocks.append(Text(_columns(report), "note"))
     return blocks + [Text(warning, "warning") for warning in report.warnings]
+
+
+def _columns(report: Report) -> str:
+    records = report.records
+    predicted = records.written - sum(records.skipped.values())
+    return (
+        f"Scores and shares are of the column “prediction”, which {predicted:,} posts have. The column “label” "
+        f"keeps only the surest {1 - records.abstained / predicted:.0%} of them: use it to train on, not to count."
+    )

@@ -6,6 +6,7 @@ from sentimill.pipeline.report.charts import Bars, Chart, Lines, Series
 from sentimill.pipeline.report.page import Block, Facts
 from sentimill.pipeline.report.record import Share, Shares
 from sentimill.pipeline.report.tables import COUNT, PERCENT, TEXT, Cell, Table
+from sentimill.pipeline.report.wording import with_interval
 from sentimill.pipeline.shares import ENOUGH
 
 FEW_POSTS = 30  # The share of so few posts is mostly luck, and would swamp the chart.
@@ -25,22 +26,26 @@ def share_blocks(shares: Shares) -> list[Block]:
 
 
 def share_table(rows: Sequence[Share], by: str) -> Table:
+    """A reader sees each interval beside its share; the CSV has a column for each end."""
     corrected, classes = any(row.low for row in rows), list(rows[0].share if rows else ())
     figures = {"posts": COUNT} | ({"sampled": COUNT} if corrected else {}) | {"basis": TEXT}
-    for name in classes:
-        figures |= dict.fromkeys([name, f"{name} low", f"{name} high"] if corrected else [name], PERCENT)
-    cells: list[list[Cell]] = [
-        [
-            row.group,
-            row.posts,
-            *[row.sampled] * corrected,
-            row.basis,
-            *(part[name] for name in classes for part in (row.share, row.low, row.high) if part),
-        ]
-        for row in rows
-    ]
-    columns = {("group" if by in figures else by): TEXT} | figures
-    return Table(f"shares-by-{by}", f"Shares by {by}, as a table", columns, cells, folded=True)
+    exact = {f"{name}{end}": PERCENT for name in classes for end in (("", " low", " high") if corrected else ("",))}
+    columns = {("group" if by in figures | exact else by): TEXT} | figures
+    shown: list[list[Cell]] = []
+    full: list[list[Cell]] = []
+    for row in rows:
+        start: list[Cell] = [row.group, row.posts, *[row.sampled] * corrected, row.basis]
+        shown.append([*start, *(with_interval(row, name) for name in classes)])
+        full.append([*start, *(part[name] for name in classes for part in (row.share, row.low, row.high) if part)])
+    return Table(
+        f"shares-by-{by}",
+        f"Shares by {by}, as a table",
+        columns | dict.fromkeys(classes, PERCENT),
+        shown,
+        caption="In brackets are 95% intervals." * corrected,
+        folded=True,
+        full=Table("", "", columns | exact, full),
+    )
 
 
 def _interval(share: Share, name: str) -> str:

@@ -23,12 +23,15 @@ class Table:
     caption: str = ""
     small: bool = False  # Half as wide, beside another small block.
     folded: bool = False  # Closed until the reader opens it.
+    full: "Table | None" = None  # What its CSV holds, if that is more than a reader can take in.
 
     def shown(self) -> list[list[str]]:
         return [[show(cell, spec) for cell, spec in zip(row, self.columns.values(), strict=True)] for row in self.rows]
 
     def csv(self) -> bytes:
         """With a byte order mark, without which spreadsheets garble emoji."""
+        if self.full:
+            return self.full.csv()
         text = io.StringIO()
         csv.writer(text).writerows([_exact(cell) for cell in row] for row in (list(self.columns), *self.rows))
         return text.getvalue().encode("utf-8-sig")

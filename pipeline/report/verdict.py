@@ -38,7 +38,7 @@ def verdict(report: Report) -> Verdict:
         labels = "Labels are not checked against people"
     elif margin(given.confusion) > _VAGUE:
         labels = "Too few given labels to tell how good the rest are"
-    elif _skill(given) < _GOOD:
+    elif _skill(given, -margin(given.confusion)) < _GOOD:  # Praise must hold for the whole interval.
         labels = "Single labels are often wrong"
     else:
         level, labels = ("good" if corrected else "fair"), "Labels mostly agree with the given ones"
@@ -67,14 +67,14 @@ def _guessing(score: Score) -> float:
     return 1 / max(sum(any(row) for row in score.confusion), 2)
 
 
-def _skill(score: Score) -> float:
-    return (score.balanced_accuracy - _guessing(score)) / (1 - _guessing(score))
+def _skill(score: Score, shift: float) -> float:
+    return (score.balanced_accuracy + shift - _guessing(score)) / (1 - _guessing(score))
 
 
 def _is_poor(score: Score) -> bool:
     """A vague score condemns a model only if the top of its interval does."""
     reach = margin(score.confusion)
-    return _skill(score) + (reach / (1 - _guessing(score)) if reach > _VAGUE else 0) < _USEFUL
+    return _skill(score, reach if reach > _VAGUE else 0) < _USEFUL
 
 
 def _on_labels(report: Report, score: Score | None, *, checked: bool) -> str:
@@ -106,8 +106,10 @@ def _on_shares(report: Report) -> str:
         return f"Shares count predictions, errors and all, so they have no intervals: {cause}."
     reach = max(overall.high[name] - overall.low[name] for name in overall.share) / 2
     text = f"A random sample of {overall.sampled:,} corrects the shares, to ± {100 * reach:.1f} points overall."
-    if overall.basis == "thin":
-        text += " Some months came after its draw, so draw a new sample to cover them."
+    if report.shares.set_aside:
+        text += f" One draw corrects nothing: {report.shares.set_aside}."
+    if undrawn := report.shares.undrawn:
+        text += f" Some months came after its draw: to cover them, add a sample drawn with --since {undrawn[0]}."
     if len(months) > 1 and (thin := sum(month.basis == "thin" for month in months)):
         text += f" {thin} of {len(months)} months are too thin (under {ENOUGH} sampled posts) and borrow from the rest."
     return text

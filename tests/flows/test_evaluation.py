@@ -32,6 +32,13 @@ def test_skipped_posts_count_as_guesses_and_other_rows_are_counted(run):
     assert result.left_out == {"unlabelled": 1, "no sentiment": 1}
 
 
+def test_a_cluster_gives_the_same_scores(run, client, monkeypatch):
+    fresh = generate(250, seed=9).to_pandas()
+    alone = evaluate(run, fresh, label_column="truth")
+    monkeypatch.setattr("sentimill.flows.evaluation._VADER_TASK", 60)
+    assert evaluate(run, fresh, label_column="truth", client=client) == alone
+
+
 def test_a_file_with_nothing_to_score_is_refused(run):
     with pytest.raises(InputError, match="No row has a label"):
         evaluate(run, pd.DataFrame({"text": ["a bus"], "label": ["neutral"]}))

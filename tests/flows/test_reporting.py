@@ -39,6 +39,11 @@ def test_the_page_is_made_from_the_json_alone(run, report):
     assert render(report) == Path(run.url, "report.html").read_text("utf-8")
 
 
+def test_the_summary_counts_predictions_before_labels(run):
+    labels = run.labels()
+    assert f"{labels.prediction.count():,} have a `prediction`, and {labels.label.count():,} of those" in run.summary()
+
+
 def test_a_run_without_given_labels_is_never_called_good(report):
     assert (report.verdict.level, report.verdict.headline) == (
         "fair",
@@ -54,6 +59,7 @@ def test_a_run_without_given_labels_is_never_called_good(report):
     [
         ([[200, 50], [40, 210]], "corrected", "good", "mostly agree"),
         ([[200, 50], [40, 210]], "uncorrected", "fair", "mostly agree"),
+        ([[190, 60], [60, 190]], "corrected", "fair", "often wrong"),
         ([[170, 80], [80, 170]], "corrected", "fair", "often wrong"),
         ([[9, 1], [1, 9]], "corrected", "fair", "Too few"),
         ([[5, 5], [5, 5]], "uncorrected", "fair", "Too few"),

@@ -3,10 +3,11 @@ import json
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
-from sentimill.flows import InputError, annotate, evaluate, sample
+from sentimill.flows import InputError, annotate, evaluate, load, predict, sample
 from sentimill.flows.reading import read_all
 from sentimill.pipeline.read.posts import Wanted
 from sentimill.pipeline.read.settings import ReadSettings
@@ -110,6 +111,44 @@ def test_without_a_sample_shares_are_those_of_the_predictions(run, command):
     assert {row["place"]: float(row["positive"]) for row in rows} == pytest.approx(expected.to_dict(), abs=1e-6)
     assert {row["basis"] for row in rows} == {"uncorrected"}
     assert "forced to a side" in notes
+
+
+def test_the_output_of_predict_has_shares_too(run, posts_file, client, tmp_path):
+    assert predict(run, posts_file, tmp_path, client=client).shares("month") == run.shares("month")
+
+
+def test_an_added_month_is_sampled_alone_and_adds_to_the_first_sample(posts, command, client, tmp_path):
+    truth = dict(zip(posts["id"].to_pylist(), posts["truth"].to_pylist(), strict=True))
+    december, folder, out = pc.equal(pc.month(posts["created_at"]), 12), tmp_path / "posts", tmp_path / "run"
+
+    def draw(name, *options):
+        assert command("sample", out, "--to", tmp_path / name, *options)[0] == 0
+        rows = [row | {"label": truth[row["id"].lstrip("'")]} for row in read(tmp_path / name)]
+        return write(tmp_path / name, rows)
+
+    folder.mkdir()
+    pq.write_table(posts.filter(pc.invert(december)), folder / "a.parquet")
+    annotate(folder, out, rounds=0, client=client)
+    first = draw("first.csv", "-n", 200)
+    for month, words in (("2024-12", "no posts since"), ("12/2024", "is no month")):
+        assert words in command("sample", out, "--to", tmp_path / "none.csv", "--since", month)[2]
+    pq.write_table(posts.filter(december), folder / "b.parquet")
+    assert (
+        "--since 2024-12"
+        in annotate(folder, out, labels=first, rounds=0, client=client).report["verdict"]["reasons"][1]
+    )
+    second = draw("second.csv", "-n", 40, "--since", "2024-12")
+    assert command("annotate", folder, "--out", out, "--rounds", 0, "--labels", first, "--labels", second)[0] == 0
+    (overall,), last = load(out).shares(), load(out).shares("month")[-1]
+    assert (overall.basis, overall.sampled, last.basis, last.sampled) == ("corrected", 240, "corrected", 40)
+
+
+def test_intervals_stand_beside_their_shares_for_a_reader_and_apart_in_csv(corrected, command):
+    (overall,) = corrected.shares()
+    share, low, high = (100 * part["neutral"] for part in (overall.share, overall.low, overall.high))
+    assert f"{share:.1f}% ({low:.1f}–{high:.1f})" in command("shares", corrected.url)[1]
+    (row,) = csv.DictReader(command("shares", corrected.url, "--csv")[1].splitlines())
+    assert float(row["neutral low"]) == overall.low["neutral"]
 
 
 def test_grouping_by_a_column_that_was_not_kept_is_refused(run):

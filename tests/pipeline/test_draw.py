@@ -28,7 +28,7 @@ def test_every_post_is_equally_likely():
 
 def test_a_sample_stands_in_any_order_and_among_other_labels():
     standing = verify([None, "batch 2", *marks(range(100, 0, -1))], MONTHS)
-    assert (sorted(standing.rows), standing.frame) == (list(range(2, 102)), FRAME)
+    assert (sorted(standing.rows), standing.frames) == (list(range(2, 102)), [FRAME])
 
 
 def test_rows_picked_from_further_down_are_not_part_of_it():
@@ -37,7 +37,7 @@ def test_rows_picked_from_further_down_are_not_part_of_it():
 
 def test_every_other_row_is_no_sample():
     standing = verify(marks(range(2, 500, 2)), MONTHS)
-    assert (standing.frame, "may not be random" in standing.problem) == (None, True)
+    assert (standing.frames, "may not be random" in standing.problem) == ([], True)
 
 
 def test_a_mark_copied_or_filled_down_onto_other_rows_proves_nothing():
@@ -50,14 +50,20 @@ def test_draws_with_different_seeds_add_up():
 
 
 def test_new_months_leave_a_sample_standing_but_more_posts_in_its_own_do_not():
-    assert verify(marks(range(1, 101)), MONTHS | {"2024-03": 9000}).frame == FRAME
+    assert verify(marks(range(1, 101)), MONTHS | {"2024-03": 9000}).frames == [FRAME]
     assert "now hold 14,000" in verify(marks(range(1, 101)), MONTHS | {"2024-02": 9000}).problem
 
 
-def test_only_the_widest_frame_counts():
+def test_draws_from_different_months_all_stand():
     more = MONTHS | {"2024-03": 9000}
     standing = verify(marks(range(1, 101)) + marks(range(1, 41), frame=Frame.of(more)), more)
-    assert standing.rows == list(range(100, 140))
+    assert (sorted(standing.rows), standing.frames) == (list(range(140)), [Frame.of(more), FRAME])
+
+
+def test_a_draw_that_fails_is_named_beside_one_that_stands():
+    more = MONTHS | {"2024-03": 9000}
+    standing = verify(marks(range(1, 101)) + marks(range(1, 11), frame=Frame.of(more)), more)
+    assert (standing.rows, standing.frames, "only 10" in standing.problem) == (list(range(100)), [FRAME], True)
 
 
 def test_labels_without_marks_raise_no_problem():

@@ -16,17 +16,18 @@ def month(name, negative, positive):
 JANUARY = month("2024-01", 20_000, 80_000)
 
 
-def labelled(*kinds, posts=100_000):
+def labelled(*kinds, posts=100_000, month=1):
     """Each kind is (how many, given, guessed) or (how many, given, guessed, written)."""
     rows = [
         (given, guessed, *(written or [guessed])) for count, given, guessed, *written in kinds for _ in range(count)
     ]
     columns = zip(("sentiment", "guessed", "written"), zip(*rows, strict=True), strict=True)
+    frame = Frame(posts, f"2024-{month:02}", f"2024-{month:02}")
     return pa.table(
         {name: pa.array(values, pa.int8()) for name, values in columns}
         | {
-            "sample": [Frame(posts, "2024-01", "2024-01").mark(number + 1, 0) for number in range(len(rows))],
-            "created_at": [datetime(2024, 1, 9, tzinfo=UTC)] * len(rows),
+            "sample": [frame.mark(number + 1, 0) for number in range(len(rows))],
+            "created_at": [datetime(2024, month, 9, tzinfo=UTC)] * len(rows),
         }
     )
 
@@ -79,6 +80,14 @@ def test_a_month_added_after_the_draw_is_thin():
     sample = labelled((100, NEGATIVE, NEGATIVE), (50, NEGATIVE, POSITIVE), (350, POSITIVE, POSITIVE))
     shares = month_shares([JANUARY, month("2024-02", 500, 500)], POLAR, sample)
     assert [row.basis for row in (*shares.months, shares.overall)] == ["corrected", "thin", "thin"]
+
+
+def test_a_densely_sampled_month_weighs_by_its_posts_and_not_by_its_sample():
+    january = labelled((20, NEGATIVE, NEGATIVE), (80, POSITIVE, POSITIVE))
+    february = labelled((200, NEGATIVE, NEGATIVE), (200, NEGATIVE, POSITIVE), posts=10_000, month=2)
+    shares = month_shares([JANUARY, month("2024-02", 5000, 5000)], POLAR, pa.concat_tables([january, february]))
+    assert (shares.overall.basis, shares.overall.sampled, shares.undrawn) == ("corrected", 500, [])
+    assert shares.overall.share["negative"] == pytest.approx(30_000 / 110_000, abs=0.03)
 
 
 def test_a_sample_of_a_smaller_corpus_corrects_nothing():

@@ -57,18 +57,33 @@ def test_a_group_that_is_labelled_whole_has_no_error():
 
 def test_posts_that_came_after_the_draw_make_a_group_thin_and_less_sure():
     unsampled, sample = np.array([[5000, 5000]]), np.array([[[200, 50], [50, 200]]])
-    before, after = correct(unsampled, sample), correct(unsampled, sample, unseen=unsampled)
+    before, after = correct(unsampled, sample), correct(np.stack([unsampled] * 2), np.stack([sample, 0 * sample]))
     assert (before.thin[0], after.thin[0]) == (False, True)
     assert (after.high - after.low > 1.5 * (before.high - before.low)).all()
 
 
+@pytest.mark.parametrize("drawn", [[500, 50], [500, *[40] * 11]])
+@pytest.mark.parametrize("mix", [[0.3, 0.3, 0.4], [0.05, 0.35, 0.6]])
+def test_parts_sampled_at_different_rates_are_covered_together(drawn, mix):
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(250):
+        errors = [rng.dirichlet(8 + 24 * row, len(drawn)) for row in np.eye(3)]  # [true][part, predicted]
+        chances = np.stack(errors, axis=2) * rng.dirichlet(30 * np.array(mix), len(drawn))[:, None]
+        posts = np.array([rng.multinomial(5000, part.ravel()) for part in chances])
+        sample = np.array([rng.multivariate_hypergeometric(*pair) for pair in zip(posts, drawn, strict=True)])
+        posts, sample = (counts.reshape(-1, 1, 3, 3) for counts in (posts, sample))
+        found, truth = correct((posts - sample).sum(axis=3), sample), posts.sum(axis=(0, 1, 2)) / posts.sum()
+        covered.append((found.low[0] <= truth) & (truth <= found.high[0]))
+    assert 0.925 <= np.mean(covered) <= 0.975
+
+
 @given(
-    arrays(np.int64, (4, 3), elements=st.sampled_from([0, 1, 50, 10**9])),
-    arrays(np.int64, (4, 3, 3), elements=st.sampled_from([0, 1, 40])).filter(np.any),
+    arrays(np.int64, (2, 4, 3), elements=st.sampled_from([0, 1, 50, 10**9])),
+    arrays(np.int64, (2, 4, 3, 3), elements=st.sampled_from([0, 1, 40])).filter(np.any),
 )
 def test_shares_sum_to_one_inside_their_intervals(unsampled, sample):
     found = correct(unsampled, sample)
-    peopled = unsampled.sum(axis=1) + sample.sum(axis=(1, 2)) > 0
+    peopled = unsampled.sum(axis=(0, 2)) + sample.sum(axis=(0, 2, 3)) > 0
     assert found.share.sum(axis=1)[peopled] == pytest.approx(1)
     bounds = np.stack([0 * found.low, found.low, found.share, found.high, 1 + 0 * found.low])
     assert (np.diff(bounds, axis=0) >= -1e-9).all()
