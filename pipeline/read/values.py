@@ -1,17 +1,15 @@
 """Ids and texts as their authors meant them. Each repair touches only the rows that need it."""
 
 import codecs
-import html
 import json
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from html.entities import html5
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sentimill.pipeline.read.entities import unescape
 from sentimill.pipeline.read.sources import Source
 
 NULL = pa.scalar(None, pa.string())
@@ -61,10 +59,6 @@ def repair(column: pa.Array, rows: pa.Array, change: Callable[[pa.Array], pa.Arr
     return pc.replace_with_mask(column, rows, change(column.filter(rows)))
 
 
-def _each(change: Callable[[str], str]) -> Callable[[pa.Array], pa.Array]:
-    return lambda texts: strings([change(text) for text in texts.to_pylist()])
-
-
 def trimmed(column: pa.Array) -> pa.Array:
     return as_strings(pc.utf8_trim_whitespace(column)) if column.null_count < len(column) else column
 
@@ -99,56 +93,26 @@ def unguard(column: pa.Array) -> pa.Array:
 
 
 def clean_text(text: pa.Array, source: Source) -> pa.Array:
-    text = repair(text, pc.or_(pc.starts_with(text, "b'"), pc.starts_with(text, 'b"')), _each(_from_bytes_repr))
+    if pc.match_substring_regex(text.filter(pc.starts_with(text, "b")), "^b['\"]").true_count:
+        text = repair(text, pc.match_substring_regex(text, "^b['\"]"), _from_bytes_reprs)
     if source.escaped_line_breaks:
         text = pc.replace_substring(text, r"\n", "\n")
     if source.markup == "html":
         text = pc.replace_substring_regex(text, r"</p>\s*<p\b[^<>]*>", "\n\n")
         text = pc.replace_substring_regex(pc.replace_substring_regex(text, r"<br ?/?>", "\n"), r"</?[a-z][^<>]*>", "")
     if source.markup != "none":
-        text = repair(text, _holding(text, b"&"), _unescape)
+        text = unescape(text)
     return as_strings(text)
 
 
-def _holding(text: pa.Array, byte: bytes) -> pa.Array:
-    """The rows that hold a rare byte. One search of the whole buffer is three times as fast as one of each row."""
-    _, offsets, data = text.buffers()
-    ends = np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
-    codes, step = np.frombuffer(data or b"", np.uint8)[: ends[-1]], 2**18
-    rows = np.zeros(len(ends), bool)
-    for start in range(ends[0], ends[-1], step):
-        places = np.flatnonzero(codes[start : start + step] == ord(byte)) + start
-        rows[np.searchsorted(ends, places.astype(np.int32), "right")] = True
-    return pc.and_kleene(pa.array(rows[1:]), text.is_valid())
-
-
 _BYTES_REPR = re.compile(r"""b(['"])((?:(?!\1)[ -\[\]-~]|\\[\\'"nrt]|\\x[0-9a-f]{2})*+)\1""")
+
+
+def _from_bytes_reprs(texts: pa.Array) -> pa.Array:
+    return strings([_from_bytes_repr(text) for text in texts.to_pylist()])
 
 
 def _from_bytes_repr(text: str) -> str:
     """A script that saves `text.encode()` to CSV writes b'caf\\xc3\\xa9'."""
     found = _BYTES_REPR.fullmatch(text)
     return codecs.decode(found[2], "unicode_escape").encode("latin-1").decode(errors="replace") if found else text
-
-
-_COMMON = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'", "&amp;": "&"}  # &amp; last, so that it is once
-_ENTITY = r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
-
-
-def _unescape(text: pa.Array) -> pa.Array:
-    """Only entities with their semicolon count: `?a=1&copy=2` is a link."""
-    # Nearly all are &amp;, so only the rows with anything else are looked at twice.
-    more = pc.match_substring_regex(text, "&(?:[^a ]|a[^m]|am[^p]|amp[^;])")
-    return repair(pc.replace_substring(text, "&amp;", "&"), more, lambda _: _unescape_all(text.filter(more)))
-
-
-def _unescape_all(text: pa.Array) -> pa.Array:
-    rare = pc.greater(pc.count_substring_regex(text, _ENTITY), pc.count_substring_regex(text, "|".join(_COMMON)))
-    plain = text
-    for entity, character in _COMMON.items():
-        plain = pc.replace_substring(plain, entity, character)
-    return repair(plain, rare, lambda _: _each(lambda one: re.sub(_ENTITY, _character, one))(text.filter(rare)))
-
-
-def _character(entity: re.Match[str]) -> str:
-    return html.unescape(entity[0]) if entity[0][1] == "#" else html5.get(entity[0][1:], entity[0])

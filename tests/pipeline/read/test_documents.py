@@ -104,6 +104,24 @@ def test_wrong_bytes_inside_are_refused(tmp_path):
         read(saved(tmp_path, "a.parquet", parquet(pa.table({"text": IDS}))[:-20]))
 
 
+@pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress])
+def test_a_damaged_later_stream_is_refused(tmp_path, pack):
+    with pytest.raises(InputError, match="damaged"):
+        read(saved(tmp_path, "a", pack(HALVES[0]) + b"??" + pack(HALVES[1])[2:]))
+
+
+def test_a_large_cut_off_gz_keeps_all_that_it_has(tmp_path):
+    content = gzip.compress(LINES * 3000, 0)[:-1000]
+    tally = read(saved(tmp_path, "a.gz", content)).tally
+    assert (tally.posts, tally.cut_off) == (zlib.decompressobj(31).decompress(content).count(b"\n"), 1)
+
+
+@pytest.mark.parametrize("cells", [[b"caf\xe9"], [b"caf\xc3", b"\xa9"]])
+def test_parquet_that_is_not_utf8_is_refused(tmp_path, cells):
+    with pytest.raises(InputError, match="not valid UTF-8"):
+        read(saved(tmp_path, "a.parquet", parquet(pa.table({"text": cells}))))
+
+
 def test_limits_of_expansion_and_nesting(tmp_path, monkeypatch):
     content = LINES
     for _ in range(7):
