@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sentimill.pipeline.report.charts import PALE, Bars, Series, Stack
+from sentimill.pipeline.report.methods import lexicon_may_seed
 from sentimill.pipeline.report.page import Block, Text
 from sentimill.pipeline.report.record import Marker, Month, Report
 from sentimill.pipeline.report.tables import COUNT, PERCENT, TEXT, Cell, Table
@@ -24,15 +25,20 @@ def seed_blocks(report: Report) -> list[Block]:
             report.months, "pool", "Pool by month", [Series("pool", [m.pool for m in report.months], colour=PALE)]
         ),
     ]
-    if count := report.learning.lexicon_seeds:
-        blocks.insert(
-            1, Text(f"Markers were too few, so {count:,} of the seeds came from a sentiment lexicon.", "note")
-        )
+    if note := _on_lexicon(report):
+        blocks.insert(1, Text(note, "note"))
     markers = sorted((marker for marker in report.markers if marker.posts), key=lambda row: (-row.seeds, -row.posts))
     if not markers:
         return blocks
     tables = [_markers(name, [marker for marker in markers if marker.sentiment == name]) for name in POLAR]
     return [*blocks, *tables, _agreement(report.agreement)]
+
+
+def _on_lexicon(report: Report) -> str:
+    if report.stream:  # `learning` speaks only of the last window.
+        return "Where a window's markers were too few, a sentiment lexicon gave seeds too." * lexicon_may_seed(report)
+    count = report.learning.lexicon_seeds
+    return f"Markers were too few, so {count:,} of the seeds came from a sentiment lexicon." * bool(count)
 
 
 def _markers(name: str, markers: Sequence[Marker]) -> Table:
@@ -98,7 +104,7 @@ def record_blocks(report: Report) -> list[Block]:
             y_label="Records",
             y_format=COUNT,
             series=[Series("records", list(fates.values()))],
-            caption="Every post that was not skipped has a prediction. Only the surest have a label too.",
+            caption="Every post that was not skipped has a prediction. A label is given, seeded or confident.",
         ),
         *_by_month(report.months, "labels", "Labels by month", [*labels, Series("no label", unlabelled, colour=PALE)]),
     ]

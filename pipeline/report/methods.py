@@ -1,6 +1,6 @@
 """A paragraph for a paper's methods section, written from what the run did."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -17,13 +17,19 @@ from sentimill.pipeline.shares import ENOUGH
 _VIEWS = {"bigram": "bigrams", "special": "counts of tags, capitals, links and the like"}
 
 
-def method_blocks(report: Report) -> list[Block]:
-    facts = [*(("input", name) for name in report.inputs), *report.versions.items(), *_flat(report.settings)]
+def method_blocks(
+    text: str, inputs: Sequence[str], versions: Mapping[str, str], settings: Mapping[str, Any]
+) -> list[Block]:
+    facts = [*(("input", name) for name in inputs), *versions.items(), *flat(settings)]
     return [
         Text("Ready to paste: a click selects it.", "note"),
-        Text(paragraph(report), "quote"),
+        Text(text, "quote"),
         Table("settings", "Inputs, versions and settings", {"Name": TEXT, "Value": TEXT}, facts, folded=True),
     ]
+
+
+def lexicon_may_seed(report: Report) -> bool:
+    return msgspec.convert(report.settings.get("seeds", {}), SeedSettings).lexicon
 
 
 def paragraph(report: Report) -> str:
@@ -55,7 +61,8 @@ def _learning(report: Report) -> Iterator[str]:
 
 def _months(report: Report, learning: LearningSettings) -> Iterator[str]:
     seeds = sum(sum(month.seeds.values()) for month in report.months)
-    sources = [f"{seeds:,} seed posts"] * bool(seeds)
+    lexicon = " (or, where those were too few, by a sentiment lexicon)" * lexicon_may_seed(report)
+    sources = [f"{seeds:,} posts labelled by their emoticons or emoji{lexicon}"] * bool(seeds)
     sources += [f"{sum(report.given.used.values()):,} labels of our own"] if report.given else []
     method = "the better of self-learning and co-training" if learning.method == "best" else learning.method
     yield (
@@ -129,9 +136,10 @@ def _shares(report: Report) -> Iterator[str]:
         yield "Neutral posts were forced to a side."
 
 
-def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+def flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Each setting's dotted name and value."""
     for name, value in settings.items():
         if isinstance(value, Mapping) and value:
-            yield from _flat(value, f"{prefix}{name}.")
+            yield from flat(value, f"{prefix}{name}.")
         else:
             yield f"{prefix}{name}", value if isinstance(value, str) else msgspec.json.encode(value).decode()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sentimill.pipeline.report.corpus_blocks import cleaning_blocks, record_blocks, seed_blocks
-from sentimill.pipeline.report.methods import method_blocks
+from sentimill.pipeline.report.methods import method_blocks, paragraph
 from sentimill.pipeline.report.model_blocks import given_blocks, learning_blocks, word_blocks
 from sentimill.pipeline.report.page import Block, Chapter, Page, Text
 from sentimill.pipeline.report.record import Report
@@ -27,7 +27,7 @@ def render(report: Report, more: Sequence[Chapter] = ()) -> str:
         Chapter("Seeds", seed_blocks(report)),
         Chapter("Records", record_blocks(report)),
         Chapter("Cleaning", cleaning_blocks(report)),
-        Chapter("Methods", method_blocks(report)),
+        Chapter("Methods", method_blocks(paragraph(report), report.inputs, report.versions, report.settings)),
     ]
     return Page(report.title, _subtitle(report), chapters).html()
 
@@ -54,6 +54,7 @@ def _columns(report: Report) -> str:
     records = report.records
     predicted = records.written - sum(records.skipped.values())
     return (
-        f"Scores and shares are of the column “prediction”, which {predicted:,} posts have. The column “label” "
-        f"keeps only the surest {1 - records.abstained / predicted:.0%} of them: use it to train on, not to count."
+        f"Scores and shares are of the column “prediction”, which {predicted:,} posts have. The column “label” has "
+        f"only given, seeded and confident ones ({1 - records.abstained / predicted:.0%}): train on it, but do not "
+        "count it."
     )

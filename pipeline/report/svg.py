@@ -119,6 +119,8 @@ def _across(chart: Chart, pixels: float) -> tuple[Axis, Array]:
         return name_axis([show(value, chart.x_format) for value in chart.x], pixels)
     else:
         x = np.array(chart.x, float)
+        if chart.log_x and 1 < len(x) <= pixels / 36 and 0 < x.min() < x.max():  # Whole decades would dwarf the data.
+            return Axis(x.min() / 1.1, x.max() * 1.1, [(at, format(at, chart.x_format)) for at in x], log=True), x
     return number_axis(x, chart.x_format, int(pixels / 56), log=chart.log_x, whole=bool(np.all(x == x.round()))), x
 
 

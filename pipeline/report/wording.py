@@ -18,9 +18,9 @@ _SKIPPED = {
 def describe_records(records: Records) -> str:
     """Predictions come first: most posts have no `label`, and that count alone would read as a failure."""
     predicted = records.written - sum(records.skipped.values())
-    text = f"{records.written:,} posts: {predicted:,} have a `prediction`"
+    text = f"{predicted:,} of {records.written:,} posts have a `prediction`"
     if records.abstained:
-        text += f", and {predicted - records.abstained:,} of those are sure enough for a `label` too"
+        text += f". A `label` (given, seeded or confident) is on {predicted - records.abstained:,} of them"
     aside = {"notices": records.notices, "unreadable": records.unreadable}
     others = ", ".join(f"{count:,} {what}" for what, count in aside.items() if count)
     lines = [f"{text}.", f"Skipped: {describe_skipped(records)}." * any(records.skipped.values())]

@@ -1,6 +1,7 @@
 """A stream's chapter of the run's report."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
 
 import numpy as np
 
@@ -8,10 +9,11 @@ from sentimill.pipeline.report.charts import GREY, Lines, Series
 from sentimill.pipeline.report.model_blocks import score_table
 from sentimill.pipeline.report.page import Block, Chapter, Text
 from sentimill.pipeline.report.record import Score, StreamMonth, StreamRecord
-from sentimill.pipeline.report.scores import majority, margin
+from sentimill.pipeline.report.scores import majority, margin, score
 from sentimill.pipeline.report.tables import COUNT, PERCENT, TEXT, Cell, Table
 from sentimill.pipeline.seeds.classes import POLAR
 
+_MANY_MONTHS, _NOISY = 36, 0.1
 _TESTS: dict[str, Callable[[StreamMonth | StreamRecord], Score | None]] = {
     "seeds": lambda row: row.on_seeds,
     "given labels": lambda row: row.on_given,
@@ -69,36 +71,51 @@ def month_table(stream: StreamRecord) -> Table:
     for row in stream.months:
         model = f"{row.method}, round {row.round}" if row.method else row.model or ("no model" if row.posts else "")
         rows.append([row.month, row.posts, model, row.first, *map(row.trained.get, POLAR)])
-        for score in (of(row) for of in tests.values()):
-            rows[-1] += [sum(map(sum, score.confusion)), score.accuracy, _balanced(score)] if score else [None] * 3
+        for test in (of(row) for of in tests.values()):
+            rows[-1] += [sum(map(sum, test.confusion)), test.accuracy, _balanced(test)] if test else [None] * 3
     caption = "A month's scores are those of the model before it. Balanced accuracy needs tests of two classes."
     return Table("stream", "Every month", columns, rows, caption=caption, folded=len(rows) > 24)
 
 
 def _chart(months: Sequence[StreamMonth], against: str, name: str) -> list[Block]:
-    scores = [_TESTS[against](row) for row in months[1:]]
-    balanced = np.array([_balanced(score) if score else np.nan for score in scores])
+    tests = {row.month: _TESTS[against](row) for row in months[1:]}
+    margins = [margin(test.confusion) for test in tests.values() if test]
+    # Years of tiny tests would draw nothing but noise.
+    by_year = len(margins) > _MANY_MONTHS and np.median(margins) > _NOISY
+    period, scores = ("year", _by_year(tests)) if by_year else ("month", tests)
+    balanced = np.array([_balanced(one) if one else np.nan for one in scores.values()])
     if np.isfinite(balanced).sum() < 2:
         return []
-    margins = np.array([margin(score.confusion) if score else 0 for score in scores])
-    low, high = np.clip([balanced - margins, balanced + margins], 0, 1)
-    accuracy = Series("accuracy", [score.accuracy if score else None for score in scores], colour=GREY)
+    reach = np.array([margin(one.confusion) if one else 0 for one in scores.values()])
+    low, high = np.clip([balanced - reach, balanced + reach], 0, 1)
+    accuracy = Series("accuracy", [one.accuracy if one else None for one in scores.values()], colour=GREY)
+    notes = ["The band is a 95% interval."]
+    notes += ["A month has too few tests, so each year's are summed."] * bool(by_year)
+    notes += ["Seeds are judged without their markers."] * (against == "seeds")
     return [
         Lines(
             name=name,
             title=f"Each month's {against}, predicted by the model before",
-            x=[row.month for row in months[1:]],
-            x_label="Tested month (UTC)",
+            x=list(scores),
+            x_label=f"Tested {period} (UTC)",
             y_label="Score",
             y_format=PERCENT,
             series=[Series("balanced accuracy", balanced, low=low, high=high), accuracy],
-            caption="The band is a 95% interval." + " Seeds are judged without their markers." * (against == "seeds"),
+            caption=" ".join(notes),
         )
     ]
 
 
-def _balanced(score: Score) -> float:
-    return score.balanced_accuracy if sum(map(any, score.confusion)) > 1 else np.nan
+def _by_year(tests: Mapping[str, Score | None]) -> dict[str, Score | None]:
+    years: dict[str, Score | None] = {}
+    for year, months in groupby(tests, lambda month: month[:-3]):
+        matrices = [test.confusion for test in map(tests.get, months) if test]
+        years[year] = score(np.sum(matrices, axis=0)) if matrices else None
+    return years
+
+
+def _balanced(test: Score) -> float:
+    return test.balanced_accuracy if sum(map(any, test.confusion)) > 1 else np.nan
 
 
 def _some(months: Sequence[StreamMonth]) -> str:

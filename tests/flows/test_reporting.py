@@ -41,7 +41,9 @@ def test_the_page_is_made_from_the_json_alone(run, report):
 
 def test_the_summary_counts_predictions_before_labels(run):
     labels = run.labels()
-    assert f"{labels.prediction.count():,} have a `prediction`, and {labels.label.count():,} of those" in run.summary()
+    first = run.summary().splitlines()[0]
+    assert first.startswith(f"{labels.prediction.count():,} of {len(labels):,} posts have a `prediction`")
+    assert first.endswith(f" {labels.label.count():,} of them.")
 
 
 def test_a_run_without_given_labels_is_never_called_good(report):
@@ -115,6 +117,7 @@ def test_charts_draw_in_a_browser_offline_and_at_any_width(report, tmp_path):
                 assert charts.count() == html.count(">SVG</a>") >= 8
                 assert page.evaluate("document.documentElement.scrollWidth") <= width
                 assert charts.evaluate_all(FAULTS) == []
+                assert page.locator(".scroll").evaluate_all("all => all.every(t => t.scrollHeight <= t.clientHeight)")
         with page.expect_download() as download:
             page.locator("a[download='shares.csv']").click()
         assert len(download.value.path().read_text("utf-8-sig").splitlines()) == 1 + 165
