@@ -2,6 +2,7 @@
 
 import re
 from codecs import BOM_UTF8
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ import pyarrow.csv
 
 from sentimill.pipeline.read.columns import Columns, plain
 from sentimill.pipeline.read.decoding import checked
-from sentimill.pipeline.read.dialects import Dialect, record_ends
+from sentimill.pipeline.read.dialects import Dialect, Record, record_ends
 from sentimill.pipeline.read.grids import Grid
 from sentimill.pipeline.read.pieces import ARROW_BYTES, Piece
 from sentimill.pipeline.read.rows import Rows
@@ -33,9 +34,14 @@ class DelimitedLayout:
         return {"\t": "TSV", "\n": "text"}.get(self.dialect.delimiter, "CSV")
 
     def parse(self, piece: Piece) -> Rows:
-        data = checked(piece.data(), piece.file, piece.line)
-        rows = self._parse_regular(data, piece.line) if len(data) >= ARROW_BYTES else None
-        return rows or self.grid.rows(piece.file, self.dialect.records(data, piece.line), self.dialect.delimiter)
+        data = checked(raw := piece.data(), piece.file, piece.line)
+        records: Iterable[Record] = self.dialect.records(data, piece.line)
+        if data is not raw:  # the file ends inside a character
+            *whole, last = records
+            records = [*whole, last._replace(row=None)]
+        elif len(data) >= ARROW_BYTES and (rows := self._parse_regular(data, piece.line)):
+            return rows
+        return self.grid.rows(piece.file, records, self.dialect.delimiter)
 
     def _parse_regular(self, data: bytes, line: int) -> Rows | None:
         """None unless the result is certain to be what `Grid.rows` would give."""
@@ -44,20 +50,18 @@ class DelimitedLayout:
         hidden = 0
         if b"\r" in data and _STAND_IN not in data:
             data, hidden = re.subn(rb"\r(?!\r{0,3}(?:\n|\Z))", _STAND_IN, data)
-        odd_ends = data.startswith(BOM_UTF8) or data.endswith("\ufffd".encode())
-        found = None if odd_ends or len(header.names) == 1 else record_ends(data, dialect)
+        found = None if data.startswith(BOM_UTF8) else record_ends(data, dialect)
         if found is None or found.open_quote:
             return None
         ends, lines = found.ends, found.lines
         if not data.endswith(b"\n"):
             ends, lines = np.append(ends, len(data) + 1), np.append(lines, 0)
+        mark = dialect.delimiter.replace("\n", "\x1e")  # Arrow needs one; a line that holds it is declined
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(data),
                 pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=header.names),
-                pyarrow.csv.ParseOptions(
-                    delimiter=dialect.delimiter, quote_char=dialect.quoted and '"', newlines_in_values=True
-                ),
+                pyarrow.csv.ParseOptions(delimiter=mark, quote_char=dialect.quoted and '"', newlines_in_values=True),
                 pyarrow.csv.ConvertOptions(
                     check_utf8=False,
                     column_types=dict.fromkeys(self.columns.needed, pa.string()),
@@ -77,6 +81,10 @@ class DelimitedLayout:
 
     def _may_hold_other_rows(self, columns: dict[str, pa.Array]) -> bool:
         """A blank row or a second header: a row in which none of our cells has a digit or several words."""
+        if len(self.grid.header.names) == 1:  # no second header is looked for
+            return any(
+                pc.or_(pc.utf8_is_space(cells), pc.starts_with(cells, "```")).true_count for cells in columns.values()
+            )
         suspects = None
         for name in sorted(columns, key=lambda name: name == self.columns.first("text")):
             cells = columns[name] if suspects is None else columns[name].take(suspects)

@@ -53,8 +53,6 @@ class Grid:
                 row = row[: max(len(names), filled_width(row))]
             elif row and len(row) < len(names) and ended and self._lacks_only_its_end(row):
                 row = row + [""] * (len(names) - len(row))
-            if row and not ended and row[-1].endswith("\ufffd"):  # the file ends inside a character
-                row = None
             if row and len(row) == len(names):
                 kept.append(row)
                 lines.append(line)

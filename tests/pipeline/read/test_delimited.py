@@ -158,11 +158,22 @@ def test_whatever_the_csv_module_writes_is_read_back(tmp_path, texts, delimiter,
     assert posts.table["text"].to_pylist() == [text or None for text in texts]
 
 
-@given(
-    st.lists(st.sampled_from(["1,a\n", '2,"b\nc"\n', "id,text\n", ",\n", '"', ",", "\n", "\r", " ", "x"]), max_size=14)
+BITS = ["1,a\n", '2,"b\nc"\n', "id,text\n", ",\n", '"', '""', ",", "\n", "\r", " ", "\xa0", "x", "```", "\x1e"]
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("a.csv", "id,text\n0,first\n"), ("a.csv", "text\na\n"), ("a.txt", "a b\n" * 30)]
 )
-def test_arrow_and_the_csv_module_agree(tmp_path, bits):
-    path = saved(tmp_path, "a.csv", "id,text\n0,first\n" + "".join(bits))
-    careful = read(path, max_unreadable=1)
+@given(bits=st.lists(st.sampled_from(BITS), max_size=14))
+def test_arrow_and_the_csv_module_agree(tmp_path, name, start, bits):
+    path = saved(tmp_path, name, start + "".join(bits))
+
+    def outcome():
+        try:
+            return read(path, max_unreadable=1)
+        except InputError as refusal:
+            return str(refusal)
+
+    careful = outcome()
     with through_arrow():
-        assert read(path, max_unreadable=1) == careful
+        assert outcome() == careful
