@@ -5,57 +5,25 @@ behind it, so a rerun with new months does only their work.
 """
 
 import uuid
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial, reduce
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
-from operator import add
-
-import msgspec
 
 from sentimill.flows import tasks
-from sentimill.flows.fitting import Fitted, Origins
-from sentimill.flows.inline import inline_job
+from sentimill.flows.fitting import Fitted
 from sentimill.flows.job import Job
-from sentimill.flows.month_labels import Standing, label_month, labelled
+from sentimill.flows.month_labels import labelled
+from sentimill.flows.month_orders import Order, serve, serve_alone
 from sentimill.flows.windows import Stream
 from sentimill.pipeline import store
 from sentimill.pipeline.errors import InputError
-from sentimill.pipeline.model import Card, load_model
-from sentimill.pipeline.scratch import in_memory
-from sentimill.pipeline.seeds.given import Given
-from sentimill.pipeline.shard import Part
-from sentimill.pipeline.stream.course import Followed, Taught
+from sentimill.pipeline.model import Card
+from sentimill.pipeline.stream.course import Followed
 from sentimill.pipeline.stream.models import NoModel
-from sentimill.pipeline.stream.testing import Examiner, Tested
+from sentimill.pipeline.stream.testing import Tested
 
 MOST_POSTS_IN_A_TASK = 4_000_000
-
-
-@dataclass(frozen=True)
-class Order:
-    """What is wanted of one month's model. Each result has the URL under which it is kept."""
-
-    month: int
-    folder: str
-    labels: Mapping[int, str] = field(default_factory=dict)
-    tests: Mapping[int, str] = field(default_factory=dict)
-    keeps_model: bool = False
-
-    @property
-    def model(self) -> str:
-        return f"{self.folder}/model"
-
-    def taught(self) -> Taught | None:
-        """None until the window has been fitted."""
-        url = f"{self.folder}/taught.json"
-        return msgspec.json.decode(store.read_bytes(url), type=Taught) if store.exists(url) else None
-
-    def done(self) -> bool:
-        if (taught := self.taught()) is None:
-            return False
-        results = [*map(labelled, self.labels.values()), *map(store.exists, self.tests.values())]
-        return taught.method is None or all(results)
 
 
 @dataclass(frozen=True)
@@ -108,7 +76,7 @@ def _follow(
         if served:
             served[max(served)].append(month)
     orders = [replace(order(month, some), keeps_model=month == kept) for month, some in served.items()]
-    _fill(job, stream, orders, "borrowers")
+    _fill(job, stream, orders, "lending")
     lenders = {month: lender for lender, some in served.items() for month in some}
     tests = {(one.month, month): Tested.load(url, copy=True) for one in orders for month, url in one.tests.items()}
     return Followed(stream.sizes, stream.settings.stream, taught, lenders, tests), orders
@@ -128,7 +96,7 @@ def _last_model(job: Job, stream: Stream, orders: Sequence[Order]) -> tuple[Orde
     for order in reversed(orders):
         if (taught := order.taught()) and not taught.method:
             continue
-        if fitted := _serve(_apart(job), stream, replace(order, keeps_model=True), refit=True):
+        if fitted := serve(_apart(job), stream, replace(order, keeps_model=True), refit=True):
             return order, fitted
     raise InputError(
         "No month's window has seeds or given labels of both classes. Give a longer --history or labels with --labels, "
@@ -143,7 +111,7 @@ def _without_model(job: Job, stream: Stream, card: Card, months: Sequence[int]) 
     NoModel.like(card).save(order.model)
     if not all(map(labelled, labels.values())):
         with job.stage("no model") as stage:
-            tasks.alone(job.client, stage, "month", partial(_task, order.folder, job.keep, stream, order))
+            tasks.alone(job.client, stage, "month", partial(serve_alone, order.folder, job.keep, stream, order))
     return list(labels.values())
 
 
@@ -153,50 +121,13 @@ def _fill(job: Job, stream: Stream, orders: Sequence[Order], name: str) -> None:
     waiting.sort(key=lambda order: -sizes[order.month])
     if small := [order for order in waiting if sizes[order.month] <= MOST_POSTS_IN_A_TASK]:
         with job.stage(name) as stage:
-            tasks.each(job.client, stage, "month", partial(_task, _apart(job).out, job.keep, stream), small)
+            tasks.each(job.client, stage, "month", partial(serve_alone, _apart(job).out, job.keep, stream), small)
             stage.note(f"{len(small)} of {len(orders)} models had work to do")
     for order in waiting[: len(waiting) - len(small)]:
-        _serve(apart := _apart(job), stream, order)
+        serve(apart := _apart(job), stream, order)
         store.remove(apart.out)
 
 
 def _apart(job: Job) -> Job:
     """With work files of its own: windows withhold posts in ways that the keys of those files do not show."""
     return replace(job, out=f"{job.work}/rounds/{uuid.uuid4().hex}")
-
-
-def _task(scratch: str, keep: tuple[str, ...], stream: Stream, order: Order) -> None:
-    job = inline_job(f"{scratch}/{uuid.uuid4().hex}", stream.settings, keep)
-    with in_memory(job.out):
-        _serve(job, stream, order)
-    store.remove(job.out)
-
-
-def _serve(job: Job, stream: Stream, order: Order, *, refit: bool = False) -> Fitted | None:
-    unlabelled = {month: url for month, url in order.labels.items() if not labelled(url)}
-    fitted, model = None, order.model
-    if refit or order.month in unlabelled or not store.exists(f"{model}/model.json"):
-        model = model if order.keeps_model else f"{job.work}/model"
-        fitted, census = stream.fit(job, order.month, model, order.keeps_model)
-        taught = Taught.of(census)
-        taught = taught.by(fitted.card, fitted.outcomes, fitted.origins.choice.lane) if fitted else taught
-        store.write_json(f"{order.folder}/taught.json", taught)
-        if fitted is None:
-            return None
-    for month, url in unlabelled.items():
-        own = fitted if month == order.month else None
-        origins: Origins | Standing = own.origins if own else Standing(stream.roles_in(job, month))
-        label_month(job, stream, month, model, origins, own.guesses if own else None, url)
-    for month, url in order.tests.items():
-        if not store.exists(url):
-            given = stream.labels_within(month, month, f"{job.work}/test-{month}")
-            work = partial(_test, stream.examiner, model, given)
-            with job.stage("test") as stage:
-                batches = tasks.batches(stream.corpus.within(month, month).parts, tasks.threads(job.client))
-                tasks.total(job.client, stage, "test", work, batches, partial(Tested.save, url=url))
-    return fitted
-
-
-def _test(examiner: Examiner, folder: str, given: Given | None, parts: Sequence[Part]) -> Tested:
-    model = load_model(folder)
-    return reduce(add, (examiner.test(model, part, given) for part in parts))
