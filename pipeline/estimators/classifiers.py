@@ -30,6 +30,7 @@ from sentimill.pipeline.settings import LearningSettings, Method, SeedSettings
 from sentimill.pipeline.store import Array
 
 MOST_CLASSES = np.iinfo(np.int8).max
+PLAINLY = 3  # standard errors
 _DEFAULT = LearningSettings()
 _TABLES = ("valence", "course_", "learnt_")
 
@@ -79,9 +80,21 @@ class _Learner(ClassifierMixin, BaseEstimator):
             matrices=lambda rows, _: self._views(counts[rows]),
             lexicon=self._lexicon(counts),
         )
+        if examples.lexicon is not None:
+            self._check_order(numbers[numbers >= 0], examples.lexicon[numbers >= 0])
         lane = replace(course.lanes[0], rounds=self._rounds(numbers, examples, earlier))
         self.learnt_ = learn_in_memory(replace(course, lanes=(lane,)), [examples], earlier)
         return self
+
+    def _check_order(self, numbers: Array, lexicon: Array) -> None:
+        """With classes such as "happy" and "sad", the lexicon would vote for the wrong one."""
+        varied = numbers.any() and not numbers.all() and np.ptp(lexicon)
+        if varied and np.corrcoef(numbers, lexicon)[0, 1] * np.sqrt(len(numbers)) < -PLAINLY:
+            first, second = self.classes_.tolist()
+            raise ValueError(
+                f"valence takes {first!r} for negative, as it sorts first, but its posts are more positive than "
+                f"those of {second!r}. Label them 0 for negative and 1 for positive"
+            )
 
     def _rounds(self, numbers: Array, examples: Examples, earlier: Learnt | None) -> int:
         course, (lane,) = self.course_, self.course_.lanes
@@ -115,7 +128,8 @@ class _Learner(ClassifierMixin, BaseEstimator):
             named = given if classes is None else np.asarray(classes, object)
             self.classes_ = np.unique(_plain(named[~self._unlabelled(named)]))
             if not 2 <= len(self.classes_) <= MOST_CLASSES:
-                raise ValueError(f"y has {len(self.classes_)} class(es) with a label; 2 to {MOST_CLASSES} are needed")
+                hint = "" if labelled.all() else ". -1, None and NaN mean unlabelled"
+                raise ValueError(f"y has {len(self.classes_)} class(es); 2 to {MOST_CLASSES} are needed{hint}")
         if len(unknown := np.setdiff1d(given, self.classes_)):
             raise ValueError(f"y holds {unknown.tolist()}, which are not among the classes {self.classes_.tolist()}")
         numbers = np.full(len(labels), NONE)

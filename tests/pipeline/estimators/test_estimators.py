@@ -75,7 +75,8 @@ def test_posts_come_in_any_container(kind, monkeypatch):
         (lambda: BOTH.transform(pd.DataFrame({"id": [1], "text": ["a"]})), "only the text column"),
         (lambda: PostVectorizer("unigram").fit(), "views must be"),
         (lambda: SelfLearning(threshold=2).fit(np.eye(2), [0, 1]), "threshold"),
-        (lambda: SelfLearning().fit(np.eye(2), [-1, 1]), "1 class"),
+        (lambda: SelfLearning().fit(np.eye(2), [-1, 1]), "1 class.*mean unlabelled"),
+        (lambda: NaiveBayes(valence=[1, -1]).fit([[1, 0], [0, 1]] * 9, ["happy", "sad"] * 9), "takes 'happy' for neg"),
         (lambda: CoTraining(split=2).fit(np.eye(2), [0, 1]), "leaves a view without columns"),
         (lambda: NaiveBayes(valence=[1]).fit(np.eye(2), [0, 1]), "a value for each column"),
         (lambda: NaiveBayes().partial_fit(np.eye(2), [0, 2], classes=[0, 1]), "not among the classes"),
@@ -139,7 +140,8 @@ def test_a_pipeline_learns_from_markers_alone(learner):
 
 def test_a_fitted_pipeline_is_small_enough_to_send_and_can_go_on_learning():
     model = make_pipeline(WIDE, CoTraining(valence=WIDE.valence())).fit(TEXTS, FEW)
-    assert len(sent := pickle.dumps(model)) < 2**20
+    sent = pickle.dumps(model)
+    assert len(sent) < 2**20
     learners = model[1], pickle.loads(sent)[1]
     counts = WIDE.transform(TEXTS[:100])
     np.testing.assert_array_equal(*(one.partial_fit(counts, TRUTH[:100]).predict_proba(counts) for one in learners))
