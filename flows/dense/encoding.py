@@ -17,7 +17,7 @@ from sentimill.pipeline.hashing import find
 from sentimill.pipeline.model import Judgement
 from sentimill.pipeline.shard import Part
 from sentimill.pipeline.store import Array
-from sentimill.pipeline.transfer.cache import CHUNK, CachedEncoder, chunks
+from sentimill.pipeline.transfer.cache import CachedEncoder, chunk_size, chunks
 from sentimill.pipeline.transfer.encoder import Encoder, shared_encoder
 from sentimill.pipeline.transfer.model import TransferModel, kept_texts
 from sentimill.pipeline.words import KEPT
@@ -39,9 +39,8 @@ def announce(job: Job, encoder: CachedEncoder, parts: Sequence[Part], posts: int
     amount, unit = (
         (seconds / 3600, "h") if seconds > 5400 else (seconds / 60, "min") if seconds > 90 else (seconds, "s")
     )
-    line = (
-        f"Encoding {posts:,} posts on {threads} threads will take about {max(amount, 1):,.0f} {unit}, less if cached."
-    )
+    where = "one thread" if threads == 1 else f"{threads} threads"
+    line = f"Encoding {posts:,} posts on {where} will take about {max(amount, 1):,.0f} {unit}, less if cached."
     print(f"{line} {remedy * (seconds > LONG_SECONDS)}".rstrip(), file=sys.stderr)
 
 
@@ -104,9 +103,9 @@ def _with_cache(job: Job, encoder: CachedEncoder) -> CachedEncoder:
 
 def _all_chunks(parts: Sequence[Part]) -> list[Part]:
     return [
-        Part(part.url, (), (start, min(start + CHUNK, part.starts[-1])))
+        Part(part.url, (), (start, min(start + chunk_size(len(part)), part.starts[-1])))
         for part in parts
-        for start in range(part.starts[0], part.starts[-1], CHUNK)
+        for start in range(part.starts[0], part.starts[-1], chunk_size(len(part)))
     ]
 
 

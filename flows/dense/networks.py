@@ -52,7 +52,7 @@ def train_networks(job: Job, problem: Problem, fold: Array) -> Trained:
     orders = [(rows, grid[0] if number == DEVELOPMENT else chosen, True) for number, rows in enumerate(rest)]
     orders += [(rows, candidate, False) for rows, candidate, _ in orders[:FOLDS] if problem.starts]
     with job.stage("network") as stage:
-        networks = tasks.each(job.client, stage, "network", partial(fit_saved, url, seed), orders)
+        networks = tasks.each(job.client, stage, "network", partial(_fit, url, seed), orders)
     return Trained(chosen, losses, networks[FOLDS], networks[:FOLDS], networks[FOLDS + 1 :])
 
 
@@ -61,7 +61,7 @@ def cross_fitted(networks: Sequence[Network], features: Array, fold: Array) -> A
     return np.stack([network.probabilities(features) for network in networks])[fold, np.arange(len(fold))]
 
 
-def fit_saved(url: str, seed: int, order: tuple[Array, Candidate, bool]) -> Network:
+def _fit(url: str, seed: int, order: tuple[Array, Candidate, bool]) -> Network:
     """The order names the rows, the settings, and whether to start from the pre-trained network."""
     rows, candidate, warm = order
     problem = Problem.load(url)

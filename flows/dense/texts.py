@@ -78,7 +78,7 @@ def draw_texts(job: Job, parts: Sequence[Part], draw: Draw) -> Texts:
 def find_texts(job: Job, parts: Sequence[Part], text_hash: Array, sentiment: Array) -> Texts:
     """In the order of `text_hash`, all of which the parts must hold."""
     with job.stage("texts") as stage:
-        found = tasks.total(job.client, stage, "texts", partial(_find, np.unique(text_hash)), parts, _same)
+        found = tasks.total(job.client, stage, "texts", partial(_find, np.unique(text_hash)), parts)
     distinct, firsts = np.unique(found.text_hash, return_index=True)
     return Texts(found.text.take(arrow(firsts[np.searchsorted(distinct, text_hash)])), text_hash, sentiment)
 
@@ -100,7 +100,3 @@ def _find(wanted: Array, part: Part) -> Texts:
 
 def _texts(drawn: _Drawn) -> Texts:
     return drawn.texts
-
-
-def _same(texts: Texts) -> Texts:
-    return texts

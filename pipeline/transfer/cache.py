@@ -11,6 +11,7 @@ from sentimill.pipeline.store import Array
 from sentimill.pipeline.transfer.encoder import shared_encoder
 
 CHUNK = 1024  # a few seconds of work, and the most that a kill loses
+SMALL_CHUNK, FEW_TEXTS = 128, 8 * CHUNK
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,12 @@ class CachedEncoder:
         return vectors
 
 
+def chunk_size(texts: int) -> int:
+    """A few texts still keep every worker busy. It may depend on nothing else, or a rerun would miss the cache."""
+    return SMALL_CHUNK if texts < FEW_TEXTS else CHUNK
+
+
 def chunks(texts: pa.ChunkedArray) -> list[pa.ChunkedArray]:
     """Copies, because a pickled slice carries the whole column. No texts give one empty chunk."""
-    starts = range(0, max(len(texts), 1), CHUNK)
-    return [pa.chunked_array([pa.array(texts.slice(start, CHUNK).to_pylist(), pa.string())]) for start in starts]
+    starts = range(0, max(len(texts), 1), size := chunk_size(len(texts)))
+    return [pa.chunked_array([pa.array(texts.slice(start, size).to_pylist(), pa.string())]) for start in starts]

@@ -1,6 +1,7 @@
 """From the name that a user gives to an encoder: a saved one, a folder with an ONNX file, or a Hugging Face id."""
 
 import os
+from functools import partialmethod
 from pathlib import Path
 
 import msgspec
@@ -39,9 +40,15 @@ def find_encoder(settings: EncoderSettings) -> Encoder:
 def _download(name: str, files: list[str]) -> Path:
     """Falls back on the hub client's own cache when the hub is out of reach."""
     from huggingface_hub import constants, errors, snapshot_download
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class LateBar(tqdm):
+        """It does not show where the files are in the cache."""
+
+        __init__ = partialmethod(tqdm.__init__, delay=1)
 
     try:
-        return Path(snapshot_download(name, allow_patterns=files))
+        return Path(snapshot_download(name, allow_patterns=files, tqdm_class=LateBar))
     except Exception as error:  # the client passes on the errors of whichever HTTP library it uses
         root = error.__cause__ or error
         refused = isinstance(root, errors.HfHubHTTPError) and root.response.status_code in (401, 403, 404)

@@ -40,7 +40,8 @@ def train(
     # The last term sums over all labelled posts, of which a batch holds a share.
     batch_gamma_i = gamma_i * len(targets) / BATCH
 
-    state = start, MOMENTUM.init(start)
+    # Zeros from NumPy, since JAX would compile a program to make each.
+    state = start, jax.tree.map(lambda like: np.zeros(like.shape, like.dtype), jax.eval_shape(MOMENTUM.init, start))
     for rows, stride_rates in zip(draws, rates, strict=True):
         near = alone if neighbours is None else neighbours.pool[neighbours.rows[rows]]
         batches = Batch(features[rows], targets[rows].astype(np.int32), near)
