@@ -48,6 +48,8 @@ def tar_members(file: IO[bytes] | None, blocks: Blocks) -> Iterator[Member]:
             closed = stream.tell() >= archive.offset + tarfile.BLOCKSIZE
         if not closed and (file.seek(0, io.SEEK_END) if file else stream.tell()) >= end:
             raise EOFError
+    for _ in () if file else source.blocks:  # a compressed tar's checksum comes after its end
+        pass
 
 
 def zip_members(name: str, file: IO[bytes], allowance: Allowance) -> Iterator[Member]:

@@ -29,7 +29,8 @@ BLOCK_BYTES = MIB
 FREE_EXPANSION = 256 * MIB
 _FEED_BYTES = 2**17  # each end of a stream copies the rest of this, and some files have a stream for every post
 
-CORRUPT = (igzip_lib.IsalError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile, tarfile.TarError)
+_IsalError: Any = igzip_lib.IsalError  # its stub calls it an instance
+CORRUPT = (_IsalError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile, tarfile.TarError)
 
 
 class Stream(io.RawIOBase):

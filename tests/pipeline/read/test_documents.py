@@ -110,6 +110,13 @@ def test_a_damaged_later_stream_is_refused(tmp_path, pack):
         read(saved(tmp_path, "a", pack(HALVES[0]) + b"??" + pack(HALVES[1])[2:]))
 
 
+def test_a_tgz_is_read_up_to_its_checksum(tmp_path, monkeypatch):
+    monkeypatch.setattr(streams, "BLOCK_BYTES", 1024)  # so that the tar ends before the last block
+    content = gzip.compress(tarred({"a.jsonl": LINES}) + bytes(2**14), 0).replace(b"post", b"p0st", 1)
+    with pytest.raises(InputError, match="damaged"):
+        read(saved(tmp_path, "a.tgz", content))
+
+
 def test_a_large_cut_off_gz_keeps_all_that_it_has(tmp_path):
     content = gzip.compress(LINES * 3000, 0)[:-1000]
     tally = read(saved(tmp_path, "a.gz", content)).tally
