@@ -23,6 +23,7 @@ from sentimill.pipeline.report.page import Page
 from sentimill.pipeline.seeds.classes import NEGATIVE, POSITIVE
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.studies import gupta_curves
+from sentimill.pipeline.studies.gupta_claims import Results
 from sentimill.pipeline.studies.gupta_curves import (
     DEVELOPMENT,
     REVIEWS,
@@ -34,7 +35,7 @@ from sentimill.pipeline.studies.gupta_curves import (
     Embedded,
     Tuned,
 )
-from sentimill.pipeline.studies.gupta_page import Results, page
+from sentimill.pipeline.studies.gupta_page import page
 from sentimill.pipeline.transfer.encoder import Encoder, read_encoder
 from sentimill.pipeline.transfer.features import Scaling
 from sentimill.pipeline.transfer.hub import find_encoder
@@ -53,11 +54,8 @@ def replicate(study: Study, plan: Plan) -> Page:
         )
     if {bool(value) for value in job.settings.transfer.gamma_i} != {False, True}:
         raise InputError("The study compares training with and without γI: give transfer.gamma_i 0 and a larger value.")
-    sentence, text, nothing = (
-        find_encoder(job.settings.transfer.encoder),
-        text_settings(job.settings),
-        np.empty(0, "u8"),
-    )
+    sentence = find_encoder(job.settings.transfer.encoder)
+    text, nothing = text_settings(job.settings), np.empty(0, np.uint64)
     wanted = {SOURCE: study.inputs, SENTENCES: plan.sentences, REVIEWS: plan.reviews}
     columns = {SOURCE: study.label_column}
     corpora = {

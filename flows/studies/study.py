@@ -13,7 +13,7 @@ from msgspec import structs
 
 from sentimill.flows.corpus import Corpus, prepare, text_settings
 from sentimill.flows.given import one_source, read_given
-from sentimill.flows.job import Inputs, Job, Location, Options, open_job
+from sentimill.flows.job import Inputs, Job, Location, Options, open_job, public_settings, versions
 from sentimill.flows.settings import Config, Settings, changed, load_settings, read_config, validate
 from sentimill.pipeline import store
 from sentimill.pipeline.errors import InputError
@@ -23,6 +23,7 @@ from sentimill.pipeline.report.tables import Table
 from sentimill.pipeline.section import Section
 from sentimill.pipeline.seeds.given import Given
 from sentimill.pipeline.studies.claims import CLAIMS
+from sentimill.pipeline.studies.methods_page import with_methods
 
 KINDS = {
     "kdd17-batch": "sentimill.flows.studies.batch",
@@ -109,6 +110,8 @@ def study(
     settings = load_settings(None, changes, changed(read_config(config) if config else {}, tree))
     with open_job("study", inputs, out, settings, options, [labels]) as job:
         page = kind.run(Study(job, inputs, labels, label_column, changes), plan)
+        read = [file.public().url for file in job.files]
+        page = with_methods(page, header.kind, plan, changes, read, versions(), public_settings(settings))
         page.write(job.staged)
         store.write_json(f"{job.staged}/study.json", {"kind": header.kind, "study": plan})
         job.publish()

@@ -6,14 +6,12 @@ import numpy as np
 
 from sentimill.pipeline.store import Array
 from sentimill.pipeline.studies.batch import Batch
-from sentimill.pipeline.studies.claims import UNSURE, Claim, Ruling, Spread, all_of
+from sentimill.pipeline.studies.claims import UNSURE, Claim, Finding, Spread, all_of
 from sentimill.pipeline.studies.published import CLAIMS
 from sentimill.pipeline.studies.trace import CO, SECOND, SELF, SPECIAL, UNIGRAMS, Learner, Trace, imbalance, ratio
 
 ABOUT_TWO_POINTS = (0.01, 0.03)
 FEW_SEEDS, MANY_SEEDS = 0.3, 0.5  # on either side of "about 40%"
-
-Finding = tuple[Ruling, str]
 
 
 def batch_claims(batch: Batch) -> list[Claim]:

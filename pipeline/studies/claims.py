@@ -19,6 +19,7 @@ from sentimill.pipeline.report.tables import TEXT, Table
 from sentimill.pipeline.store import Array
 
 Ruling = Literal["holds", "does not hold", "cannot tell"]
+Finding = tuple[Ruling, str]  # and its evidence
 HOLDS: Ruling = "holds"
 FAILS: Ruling = "does not hold"
 UNSURE: Ruling = "cannot tell"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from sentimill.pipeline.store import Array
-from sentimill.pipeline.studies.claims import UNSURE, Claim, Ruling, Spread, all_of
+from sentimill.pipeline.studies.claims import UNSURE, Claim, Finding, Spread, all_of
 from sentimill.pipeline.studies.gupta_curves import MANIFOLD, PRETRAINED, REVIEWS, SENTENCES, SOURCE, Curves, Tuned
 
 FEW, MANY = slice(2), slice(-1, None)  # the two smallest numbers of labels, and the largest
@@ -22,27 +22,27 @@ class Results:
     points: dict[str, Array]  # of the t-SNE plot, by corpus
 
 
-def _helps_most_with_few(curves: Curves) -> tuple[Ruling, str]:
+def _helps_most_with_few(curves: Curves) -> Finding:
     few, many = curves.gain(MANIFOLD, FEW), curves.gain(MANIFOLD, MANY)
     return all_of(Spread.of(few).above(POINT), Spread.of(few - many).above()), _gains(curves, MANIFOLD)
 
 
-def _does_not_help(curves: Curves) -> tuple[Ruling, str]:
+def _does_not_help(curves: Curves) -> Finding:
     return Spread.of(curves.gain(MANIFOLD, FEW)).below(POINT), _gains(curves, MANIFOLD)
 
 
-def _matches_all_labels(curves: Curves) -> tuple[Ruling, str]:
+def _matches_all_labels(curves: Curves) -> Finding:
     gap = Spread.of(curves.accuracy[PRETRAINED][0] - curves.ceiling)
     evidence = f"{gap.points()} points with {curves.labels[0]} labels, against all {curves.all_labels:,}."
     return gap.above(-POINT), evidence
 
 
-def _helps_only_with_few(curves: Curves) -> tuple[Ruling, str]:
+def _helps_only_with_few(curves: Curves) -> Finding:
     few, many = (Spread.of(curves.gain(PRETRAINED, points)) for points in (FEW, MANY))
     return all_of(few.above(POINT), many.below(POINT)), _gains(curves, PRETRAINED)
 
 
-def _lie_apart(sentences: Curves, reviews: Curves) -> tuple[Ruling, str]:
+def _lie_apart(sentences: Curves, reviews: Curves) -> Finding:
     evidence = f"The overlap is {sentences.overlap.mean():.3f} for sentences, {reviews.overlap.mean():.3f} for reviews."
     return Spread.of(sentences.overlap - reviews.overlap).above(), evidence
 
@@ -52,7 +52,7 @@ def _gains(curves: Curves, method: str) -> str:
     return f"{few} points with {' and '.join(map(str, curves.labels[FEW]))} labels; {many} with {curves.labels[-1]:,}."
 
 
-CLAIMS: Sequence[tuple[str, Callable[..., tuple[Ruling, str]], tuple[str, ...]]] = (
+CLAIMS: Sequence[tuple[str, Callable[..., Finding], tuple[str, ...]]] = (
     ("Manifold regularisation helps, most with few labels, in the single corpus", _helps_most_with_few, (SOURCE,)),
     ("It does so on reviews", _helps_most_with_few, (REVIEWS,)),
     ("It does not help on sentences", _does_not_help, (SENTENCES,)),

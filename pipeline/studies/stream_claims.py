@@ -6,15 +6,13 @@ from collections.abc import Callable
 import numpy as np
 
 from sentimill.pipeline.stream.settings import History
-from sentimill.pipeline.studies.claims import UNSURE, Claim, Ruling, Spread, all_of
+from sentimill.pipeline.studies.claims import UNSURE, Claim, Finding, Spread, all_of
 from sentimill.pipeline.studies.published import CLAIMS
 from sentimill.pipeline.studies.stream import Streams, Variant, history_name
 from sentimill.pipeline.studies.trace import WHOLE
 
 CLOSE = 0.02  # in accuracy: the paper's "within 2 points"
 MUCH_CHEAPER = 0.5
-
-Finding = tuple[Ruling, str]
 
 
 def stream_claims(streams: Streams | str) -> list[Claim]:
