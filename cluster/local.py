@@ -5,6 +5,7 @@ import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from tempfile import TemporaryDirectory
 
 import dask
@@ -12,6 +13,7 @@ from dask.system import CPU_COUNT
 from dask.utils import format_bytes
 from distributed import Client, LocalCluster, Scheduler, SchedulerPlugin
 from distributed.system import MEMORY_LIMIT
+from threadpoolctl import threadpool_limits
 
 from sentimill.cluster.dashboard import DashboardOnDemand
 from sentimill.cluster.errors import ClusterError
@@ -60,6 +62,10 @@ def local_client(
             scratch = stack.enter_context(TemporaryDirectory(prefix="sentimill-", ignore_cleanup_errors=True))
             launcher = take_launcher(preload)
             stack.callback(launcher.stop)
+        for module in preload:  # the scheduler will need them too, and has nothing else to do yet
+            import_module(module)
+        if threaded:
+            stack.enter_context(threadpool_limits(1, "blas"))  # as in a worker process; on a busy machine they spin
         stack.enter_context(dask.config.set(config))
         stack.enter_context(_quiet())
         arrivals = _Arrivals(count)

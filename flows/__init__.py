@@ -21,11 +21,6 @@ if TYPE_CHECKING:
     from sentimill.flows.usage import space as space
     from sentimill.pipeline.errors import InputError as InputError
 
-# What local workers import before they fork.
-TASK_MODULES = (
-    "sentimill.flows.writing",
-    "sentimill.flows.fitting",
-)
 
 _MODULES = {
     "InputError": "pipeline.errors",
@@ -47,6 +42,11 @@ _MODULES = {
     "predict": "flows.prediction",
 }
 __all__ = list(_MODULES)
+
+
+def task_modules(labels: bool = False) -> tuple[str, ...]:
+    """What local workers import before they fork. Given `labels` bring scikit-learn, which takes a second or two."""
+    return ("sentimill.flows.writing", "sentimill.flows.fitting", *["sentimill.flows.tuning"] * labels)
 
 
 def __getattr__(name: str) -> Any:

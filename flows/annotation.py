@@ -34,16 +34,16 @@ def annotate(
 
     `labels` is a file or DataFrame with label and text, or label and id. `label_column` names a column of `inputs`.
     """
-    one_source(labels, label_column)
+    has_labels = one_source(labels, label_column)
     settings = settings_from(options, learning_flags(method, threshold, rounds, neutral))
     text = text_settings(settings)
-    with open_job("annotate", inputs, out, settings, options, [labels]) as job:
+    with open_job("annotate", inputs, out, settings, options, [labels], labelled=has_labels) as job:
         corpus = prepare(job, inputs, text, settings.posts, Wanted(job.keep, label_column))
         labelled = read_given(job, corpus, labels, label_column)
         fitted = fit(job, corpus, labelled.given if labelled else None, settings, f"{job.staged}/model")
         tally = write_labels(job, corpus.parts, f"{job.staged}/model", fitted.origins, f"{job.staged}/labels")
         write_report(job, corpus, labelled, fitted, tally)
-        job.publish()
+        job.publish(corpus.tally.checksum)
     return load(out)
 
 

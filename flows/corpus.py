@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import partial
 from itertools import pairwise
 from operator import add
 from typing import Self
@@ -15,11 +15,12 @@ from sentimill.flows.job import Inputs, Job
 from sentimill.flows.reading import plan_splits, total_tally
 from sentimill.flows.settings import Settings
 from sentimill.pipeline import store
+from sentimill.pipeline.months import UNKNOWN
 from sentimill.pipeline.read.posts import ReadTally, Wanted
 from sentimill.pipeline.read.splits import Split, read_split
 from sentimill.pipeline.repeats import find_repeats
 from sentimill.pipeline.settings import PostSettings
-from sentimill.pipeline.shard import Part, Summary, read_summary, write_shard
+from sentimill.pipeline.shard import Part, read_summary, write_shard
 from sentimill.pipeline.text.funnel import Funnel
 from sentimill.pipeline.text.scan import scanner
 from sentimill.pipeline.text.settings import TextSettings
@@ -77,19 +78,12 @@ def prepare(job: Job, inputs: Inputs, text: TextSettings, posts: PostSettings, w
         plan = plan_splits(inputs, job.settings.read, wanted, f"{job.work}/pieces", job.client, is_done)
         urls = [job.place("shards", split.key, how) for split in plan.splits]
         work = partial(_prepare, text, posts)
-        summaries = tasks.each(job.client, stage, "prepare", work, list(zip(plan.splits, urls, strict=True)))
+        made = tasks.total(job.client, stage, "prepare", work, list(zip(plan.splits, urls, strict=True)))
         store.remove(f"{job.work}/pieces")
-        tally = total_tally([summary.tally for summary in summaries], job.settings.read)
-        parts = [Part(url, one.months, one.starts) for url, one in zip(urls, summaries, strict=True) if one.months]
-        stage.note(f"{sum(map(len, parts)):,} posts in {len(month_sizes(parts))} months")
-    return Corpus(
-        parts=_with_repeats(job, parts),
-        text=text,
-        posts=posts,
-        tally=tally,
-        funnel=reduce(add, (summary.funnel for summary in summaries)),
-        spellings=sum((Counter(summary.spellings) for summary in summaries), Counter()),
-    )
+        tally, parts = total_tally(made.tallies, job.settings.read), list(filter(len, made.parts))
+        months = len(month_sizes(parts).keys() - {UNKNOWN})
+        stage.note(f"{sum(map(len, parts)):,} posts" + (f" in {months} month{'s' * (months > 1)}" if months else ""))
+    return Corpus(_with_repeats(job, parts), text, posts, tally, made.funnel, made.spellings)
 
 
 def month_sizes(parts: Sequence[Part]) -> dict[int, int]:
@@ -108,9 +102,23 @@ def spans(parts: Sequence[Part], lanes: int, most: int) -> list[Span]:
     return [Span(some[0].first, some[-1].last, sum(map(len, some))) for some in tasks.batches(months, lanes, most)]
 
 
-def _prepare(text: TextSettings, posts: PostSettings, order: tuple[Split, str]) -> Summary:
+@dataclass(frozen=True)
+class _Made:
+    """Shards, summed on the workers: a funnel from each would fill the client's memory."""
+
+    parts: list[Part]
+    tallies: list[ReadTally]
+    funnel: Funnel
+    spellings: Counter[str]
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*map(add, vars(self).values(), vars(other).values()))
+
+
+def _prepare(text: TextSettings, posts: PostSettings, order: tuple[Split, str]) -> _Made:
     split, url = order
-    return read_summary(url) or write_shard(url, read_split(split), scanner(text), posts)
+    shard = read_summary(url) or write_shard(url, read_split(split), scanner(text), posts)
+    return _Made([Part(url, shard.months, shard.starts)], [shard.tally], shard.funnel, Counter(shard.spellings))
 
 
 def _with_repeats(job: Job, parts: Sequence[Part]) -> tuple[Part, ...]:

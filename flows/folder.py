@@ -12,6 +12,7 @@ from sentimill.flows.lock import lock
 from sentimill.pipeline import store
 from sentimill.pipeline.errors import InputError
 from sentimill.pipeline.read.inputs import InputFile
+from sentimill.pipeline.read.tally import Checksum
 
 FORMAT = 1
 MANIFEST, WORK = "manifest.json", ".work"
@@ -34,6 +35,7 @@ class Manifest(msgspec.Struct, frozen=True):
     inputs: list[InputFile]
     keep: list[str]
     files: list[str]  # everything in the folder but this file and .work/
+    checksum: Checksum | None = None  # of the posts' texts, to know an input again after a copy
 
 
 def read_manifest(run: str) -> Manifest:

@@ -31,9 +31,11 @@ class Labelled:
     matches: str  # the URL of a table of the labelled posts that may be a random sample
 
 
-def one_source(file: Inputs | None, column: str | None) -> None:
+def one_source(file: Inputs | None, column: str | None) -> bool:
+    """Whether labels are given."""
     if file is not None and column is not None:
         raise InputError("Give --labels or --label-column, not both.")
+    return file is not None or column is not None
 
 
 def read_given(

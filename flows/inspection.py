@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from sentimill.cluster.connect import connect
-from sentimill.flows import TASK_MODULES, tasks
+from sentimill.flows import task_modules, tasks
 from sentimill.flows.corpus import text_settings
 from sentimill.flows.job import SMALL_BYTES, Options, settings_from
 from sentimill.flows.progress import stage
@@ -106,7 +106,7 @@ def inspect(inputs: Inputs, **options: Unpack[Options]) -> Inspection:
             options.get("scheduler"),
             small=size < SMALL_BYTES,
             settings=settings.cluster,
-            preload=TASK_MODULES,
+            preload=task_modules(),
         ) as client,
         stage(client, "inspect") as progress,
     ):

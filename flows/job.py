@@ -3,6 +3,7 @@
 import logging
 import os
 import platform
+import sys
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -16,14 +17,17 @@ import msgspec
 from distributed import Client
 
 from sentimill.cluster.connect import connect
-from sentimill.flows import TASK_MODULES, folder
+from sentimill.cluster.local import is_ours
+from sentimill.flows import folder, task_modules
 from sentimill.flows.lock import Lock, lock
 from sentimill.flows.preflight import preflight
 from sentimill.flows.progress import Stage, stage
 from sentimill.flows.reading import Inputs, list_inputs
 from sentimill.flows.settings import Config, Settings, load_settings
 from sentimill.pipeline import store
+from sentimill.pipeline.hashing import kernels_are_compiled
 from sentimill.pipeline.read.inputs import InputFile
+from sentimill.pipeline.read.tally import Checksum
 
 Location = str | os.PathLike[str]
 
@@ -72,7 +76,7 @@ class Job:
         self._in_use.add(name)
         return f"{self.work}/{kind}/{name}"
 
-    def publish(self) -> None:
+    def publish(self, checksum: Checksum | None = None) -> None:
         """Replace what the folder held by the staged output, and drop the work that it no longer needs."""
         manifest = folder.Manifest(
             format_version=folder.FORMAT,
@@ -83,6 +87,7 @@ class Job:
             inputs=[file.public() for file in self.files],
             keep=list(self.keep),
             files=folder.files_in(self.staged),
+            checksum=checksum,
         )
         self.held.confirm()
         store.write_json(f"{self.staged}/{folder.MANIFEST}", manifest)
@@ -103,7 +108,14 @@ def settings_from(options: Options, flags: Mapping[str, Any] | None = None) -> S
 
 @contextmanager
 def open_job(
-    flow: str, inputs: Inputs, out: Location, settings: Settings, options: Options, others: Sequence[Inputs] = ()
+    flow: str,
+    inputs: Inputs,
+    out: Location,
+    settings: Settings,
+    options: Options,
+    others: Sequence[Inputs] = (),
+    *,
+    labelled: bool = False,
 ) -> Iterator[Job]:
     """`others` are further inputs, such as a labelled file. Nothing is touched unless all exist and `out` is ours."""
     if unknown := sorted(options.keys() - Options.__annotations__.keys()):
@@ -123,9 +135,11 @@ def open_job(
             options.get("scheduler"),
             small=sum(file.size for file in every) < SMALL_BYTES,
             settings=settings.cluster,
-            preload=TASK_MODULES,
+            preload=task_modules(labelled and settings.learning.head),
         ) as client:
             preflight(client, on_store, f"{run}/{folder.WORK}")
+            if is_ours(client) and not kernels_are_compiled():
+                print("The first run also compiles sentimill's kernels, which takes a while.", file=sys.stderr)
             yield Job(flow, run, settings, keep, files, client, held, warnings)
 
 

@@ -28,5 +28,5 @@ def predict(run: Run | Location, inputs: Inputs, out: Location, **options: Unpac
         corpus = prepare(job, inputs, model.card.text, settings.posts, Wanted(keep))
         tally = write_labels(job, corpus.parts, f"{run.url}/model", None, f"{job.staged}/labels")
         records = count_records(job, corpus, tally)
-        job.publish()
+        job.publish(corpus.tally.checksum)
     return Predictions(job.out, records)

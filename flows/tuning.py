@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from dask_ml.model_selection import GridSearchCV
 from distributed import Client
 
 from sentimill.flows import tasks
@@ -16,7 +17,7 @@ from sentimill.pipeline.learn.choice import FOLDS, lanes_of
 from sentimill.pipeline.learn.head import Head
 from sentimill.pipeline.learn.lanes import Course
 from sentimill.pipeline.learn.lessons import Guesses, Lessons, by_view, lessons
-from sentimill.pipeline.learn.regression import GRID, HeadRegression, as_head, design, sharpening
+from sentimill.pipeline.learn.regression import GRID, HeadRegression, as_head, condensed, design, sharpening
 from sentimill.pipeline.learn.smoothing import Weights
 from sentimill.pipeline.model import Card
 from sentimill.pipeline.shard import Part
@@ -48,11 +49,9 @@ def search(client: Client, sample: Lessons, classes: Sequence[int]) -> dict[str,
     y, fold = np.searchsorted(classes, sample.sentiment), sample.fold
     if np.bincount(y, minlength=len(classes)).min() < SEARCH_LEAST or len(np.unique(fold)) < 2:
         return {}
-    from dask_ml.model_selection import GridSearchCV
-
     splits = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]
     grid = GridSearchCV(HeadRegression(len(classes)), GRID, cv=splits, refit=False, iid=False, scheduler=client)
-    results = grid.fit(design(sample)[0], y).cv_results_
+    results = grid.fit(condensed(design(sample)[0]), y).cv_results_
     usual = {name: getattr(HeadRegression(), name) for name in GRID}
     lead = SEARCH_LEAD * np.array([settings == usual for settings in results["params"]])
     return results["params"][int(np.argmax(results["mean_test_score"] * len(splits) + lead))]

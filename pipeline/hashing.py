@@ -1,5 +1,8 @@
 """Stable hashes. Every split and draw comes from these, never from a path, row number or partition."""
 
+from pathlib import Path
+from typing import Any, cast
+
 import numpy as np
 import pyarrow as pa
 
@@ -32,6 +35,11 @@ def _hash_runs(starts: Array, values: Array, hashes: Array) -> None:
         for at in range(U64(starts[row]), U64(starts[row + 1])):
             state = (state ^ (state >> U64(29)) ^ U64(values[at])) * U64(0x9E3779B97F4A7C15)
         hashes[row] = mix(state)
+
+
+def kernels_are_compiled() -> bool:
+    """Whether any run has been made with this installation. Every run needs `_hash_runs`."""
+    return any(Path(cast(Any, _hash_runs).stats.cache_path).glob("hashing._hash_runs*"))
 
 
 def hash_strings(strings: pa.ChunkedArray) -> Array:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from sentimill.cluster.launcher import head_start
-from sentimill.flows import TASK_MODULES
+from sentimill.flows import task_modules
 
 Command = Callable[..., None]
 LEAN, WARM = "sentimill.flows.cli.lean", "sentimill.flows.cli.warm"
@@ -101,7 +101,8 @@ def cluster_options(command: Command) -> Command:
     )
     @wraps(command)
     def with_cluster(**arguments: Any) -> None:
-        with nullcontext() if arguments["scheduler"] else head_start((LEAN, *TASK_MODULES, WARM)):
+        modules = task_modules(bool(arguments.get("labels") or arguments.get("label_column")))
+        with nullcontext() if arguments["scheduler"] else head_start((LEAN, *modules, WARM)):
             import_module(LEAN)
             command(**arguments)
 

@@ -87,6 +87,16 @@ def design(lessons: Lessons) -> tuple[sp.csr_array, Array]:
     return sp.hstack([dense, words], format="csr"), np.flatnonzero(occurs)
 
 
+def condensed(X: sp.csr_array) -> sp.csr_array:
+    """A design with the same best fit and far fewer columns: the features that only one post has become one for it."""
+    by_column = X.tocsc()
+    by_column.sum_duplicates()
+    lone = np.diff(by_column.indptr) == 1
+    lone[:DENSE] = False
+    lengths = np.sqrt(by_column[:, lone].astype(float).power(2).sum(axis=1))
+    return sp.hstack([by_column[:, ~lone], sp.diags_array(lengths)], format="csr")
+
+
 def sharpening(odds: Array, y: Array) -> float:
     """Temperature scaling: the factor that best calibrates cross-fitted log-odds. It changes no prediction."""
 

@@ -10,7 +10,7 @@ from distributed import KilledWorker, SchedulerPlugin
 
 from sentimill.cluster.connect import connect
 from sentimill.cluster.settings import ClusterSettings
-from sentimill.flows import TASK_MODULES, annotate, tasks
+from sentimill.flows import annotate, task_modules, tasks
 from sentimill.flows.progress import Stage, stage
 
 from .harness.processes import Program, until
@@ -22,7 +22,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def cluster(monkeypatch):
     monkeypatch.setattr(tasks, "SMALL_TASK", 500)  # so that a small corpus has several tasks in a stage
-    with connect(workers=2, settings=ClusterSettings(dashboard_port=0), preload=TASK_MODULES) as client:
+    with connect(workers=2, settings=ClusterSettings(dashboard_port=0), preload=task_modules()) as client:
         yield client
 
 
