@@ -11,12 +11,13 @@ from tempfile import TemporaryDirectory
 import dask
 from dask.system import CPU_COUNT
 from dask.utils import format_bytes
-from distributed import Client, LocalCluster, Scheduler, SchedulerPlugin
+from distributed import Client, LocalCluster, Scheduler, SchedulerPlugin, Security
 from distributed.system import MEMORY_LIMIT
 from threadpoolctl import threadpool_limits
 
 from sentimill.cluster.dashboard import DashboardOnDemand
 from sentimill.cluster.errors import ClusterError
+from sentimill.cluster.keys import Key, throwaway_key
 from sentimill.cluster.launcher import cancel_head_start, take_launcher
 from sentimill.cluster.settings import ClusterSettings
 from sentimill.cluster.tuning import DASK_CONFIG, LEAST_MEMORY_PER_WORKER, MEMORY_PER_WORKER
@@ -49,9 +50,18 @@ def worker_count(asked: int | None, cpus: int = CPU_COUNT, memory: int = MEMORY_
 
 @contextmanager
 def local_client(
-    workers: int | None, settings: ClusterSettings, *, small: bool = False, preload: Sequence[str] = (), port: int = 0
+    workers: int | None,
+    settings: ClusterSettings,
+    *,
+    small: bool = False,
+    preload: Sequence[str] = (),
+    port: int | None = None,
 ) -> Iterator[Client]:
-    """Single-threaded worker processes or, for small work with no number asked for, threads in this process."""
+    """Single-threaded worker processes or, for small work with no number asked for, threads in this process.
+
+    Only this process and its workers can join, unless a `port` is given to open to others.
+    """
+    key = throwaway_key() if port is None else None
     count = worker_count(workers)
     threaded = small and workers is None
     config = _config(settings)
@@ -69,9 +79,9 @@ def local_client(
         stack.enter_context(dask.config.set(config))
         stack.enter_context(_quiet())
         arrivals = _Arrivals(count)
-        cluster = stack.enter_context(_cluster(count if threaded else 0, port, settings.dashboard_port, arrivals))
+        cluster = stack.enter_context(_cluster(count if threaded else 0, port or 0, key, settings, arrivals))
         if not threaded:
-            launcher.start(_order(cluster.scheduler_address, count, config, scratch))
+            launcher.start(_order(cluster.scheduler_address, count, key, config, scratch))
         client = stack.enter_context(Client(cluster, set_as_default=False))
         assert client.scheduler_comm is not None
         client.scheduler_comm.interval = BATCH_SECONDS
@@ -88,10 +98,10 @@ def local_client(
             raise
 
 
-def _order(scheduler: str, workers: int, config: dict[str, object], scratch: str) -> dict[str, object]:
+def _order(scheduler: str, workers: int, key: Key | None, config: dict[str, object], scratch: str) -> dict[str, object]:
     """What the supervisor needs to start the workers."""
     options = {"host": LOOPBACK, "nthreads": 1, "memory_limit": MEMORY_LIMIT // workers}
-    options |= {"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"}
+    options |= {"dashboard": False, "dashboard_address": f"{LOOPBACK}:0", "security": key}
     return {"scheduler": scheduler, "workers": workers, "options": options, "config": config, "scratch": scratch}
 
 
@@ -106,7 +116,9 @@ def _config(settings: ClusterSettings) -> dict[str, object]:
     }
 
 
-def _cluster(threads: int, port: int, dashboard_port: int, plugin: SchedulerPlugin) -> LocalCluster:
+def _cluster(
+    threads: int, port: int, key: Key | None, settings: ClusterSettings, plugin: SchedulerPlugin
+) -> LocalCluster:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"Port \d+ is already in use")
         try:
@@ -116,9 +128,10 @@ def _cluster(threads: int, port: int, dashboard_port: int, plugin: SchedulerPlug
                 threads_per_worker=max(threads, 1),
                 processes=False,
                 host=LOOPBACK,
-                protocol="tcp://",  # with Dask's in-process protocol, HTTP listens on every interface
+                protocol="tls://" if key else "tcp://",  # with the in-process one, HTTP listens on every interface
+                security=Security(**key) if key else None,
                 scheduler_port=port,
-                dashboard_address=f"{LOOPBACK}:{dashboard_port}",
+                dashboard_address=f"{LOOPBACK}:{settings.dashboard_port}",
                 scheduler_kwargs={"dashboard": False, "plugins": [plugin]},
                 silence_logs=False,
             )

@@ -11,6 +11,7 @@ from distributed import Client, Event
 
 from sentimill.cluster.connect import connect
 from sentimill.cluster.errors import ClusterError
+from sentimill.cluster.keys import throwaway_key
 from sentimill.cluster.launcher import head_start
 from sentimill.cluster.local import worker_count
 from sentimill.cluster.settings import ClusterSettings
@@ -95,8 +96,23 @@ def test_workers_are_single_threaded_processes_that_are_replaced_and_then_leave_
     assert not any(map(running, started))
 
 
+@pytest.mark.parametrize("scheme", ["tcp", "tls"])
+def test_nobody_else_can_join_a_runs_own_cluster(scheme, tmp_path):
+    (tmp_path / "cert").write_text((other := throwaway_key())["tls_client_cert"])
+    (tmp_path / "key").write_text(other["tls_client_key"])
+    with connect(small=True, settings=ANY_PORT) as client:
+        (tmp_path / "ca").write_text(client.security.tls_ca_file)
+        files = {f"tls_{name}": str(tmp_path / name) for name in ("ca", "cert", "key") if scheme == "tls"}
+        address = client.scheduler.address.replace("tls", scheme)
+        with (
+            pytest.raises(ClusterError),
+            connect(scheduler=address, settings=ClusterSettings(connect_seconds=1, **files)),
+        ):
+            pass
+
+
 def test_workers_that_cannot_start_are_an_error_not_a_hang(capfd):
-    with pytest.raises(RuntimeError, match="could not start"), connect(workers=1, preload=["no_such_module"]):
+    with pytest.raises(RuntimeError, match="could not start"), head_start(["no_such_module"]), connect(workers=1):
         pass
     assert "no_such_module" in capfd.readouterr().err
 

@@ -132,6 +132,16 @@ def test_under_heavy_penalties_the_head_stays_the_fixed_one():
     np.testing.assert_allclose(words, 0, atol=1e-5)
 
 
+def test_a_condensed_design_has_fewer_columns_and_the_same_fit():
+    X, y = labelled(60, [0.5, 0.5])
+    own = sp.hstack([sp.diags_array(np.random.default_rng(seed).random(60)) for seed in range(3)])
+    whole = sp.hstack([sp.csr_array(X), own], format="csr")
+    designs = whole, regression.condensed(whole)
+    assert designs[1].shape[1] == whole.shape[1] - 120
+    odds = [regression.HeadRegression(2, 0.1).fit(one, y).decision_function(one) for one in designs]
+    np.testing.assert_allclose(*odds, atol=0.02)
+
+
 def test_the_labels_of_masked_rows_have_no_say():
     X, y = labelled(300, [0.5, 0.5])
     use = np.arange(300) % 5 > 0
