@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -21,6 +22,7 @@ MARK, STAGED = f"{WORK}/sentimill", f"{WORK}/staged"
 REUSABLE, PASSING = ("shards", "corpus"), ("pieces", "rounds", "staged")
 GENERATED = f"{WORK}/demo/posts.parquet"  # the one input that a run folder may hold
 SAMPLE, GIVEN, UNREADABLE = "sample.arrow", "model/given.arrow", "unreadable.csv"
+ARROW = b"ARROW1"  # both ends of an Arrow file
 MOVES_AT_ONCE = 8  # on an object store each is several requests
 # What file browsers and Jupyter leave in any folder that they show.
 CLUTTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints"})
@@ -91,6 +93,22 @@ def publish(run: str) -> None:
         if set(store.names(f"{run}/{folder}")) <= CLUTTER:
             store.remove(f"{run}/{folder}")
     store.move(f"{staged}/{MANIFEST}", f"{run}/{MANIFEST}")
+
+
+def drop_damaged_work(run: str) -> None:
+    """Files are not synced, so a power cut may leave some short. Others may rest on those, so then all must go."""
+    fs, path = store.locate(run)
+    folders = [Path(path, WORK, kind) for kind in (*REUSABLE, "rounds")] if isinstance(fs, LocalFileSystem) else []
+    if any(_cut_short(file) for folder in folders for file in folder.rglob("[!.]*") if file.is_file()):
+        for folder in folders:
+            store.remove(str(folder))
+
+
+def _cut_short(file: Path) -> bool:
+    with file.open("rb") as data:
+        start = data.read(len(ARROW))
+        data.seek(-len(start), os.SEEK_END)
+        return not start or (start == ARROW and data.read() != ARROW)
 
 
 def files_in(folder: str) -> list[str]:

@@ -129,6 +129,7 @@ def open_job(
     with lock(run) as held, _warnings() as warnings:
         folder.publish(run)  # in case the run before was killed while doing so
         store.remove(f"{run}/{folder.STAGED}")
+        folder.drop_damaged_work(run)
         with connect(
             options.get("client"),
             options.get("workers"),

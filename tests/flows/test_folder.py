@@ -1,5 +1,6 @@
 """A run never harms what is not its own, nor the finished run that it is to replace."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -85,3 +86,10 @@ def test_publishing_is_finished_after_a_kill(moves, finished, posts, client, mon
     run = load(finished)
     assert sorted(run.labels().id) == sorted(early.id)
     assert folder.files_in(run.url) == sorted([*run.manifest.files, "manifest.json"])
+
+
+@pytest.mark.parametrize(("pattern", "left"), [("shards/*.words", 4096), ("corpus/*/*.roles", 0), ("*/*.names", 0)])
+def test_work_cut_short_by_a_power_cut_is_made_again(pattern, left, finished, run, posts_file, client):
+    os.truncate(next((finished / folder.WORK).glob(pattern)), left)
+    annotate(posts_file, finished, keep=["truth", "place"], client=client)
+    pd.testing.assert_frame_equal(pd.read_parquet(finished / "labels"), pd.read_parquet(f"{run.url}/labels"))
