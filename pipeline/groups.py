@@ -71,18 +71,19 @@ def random_sample(labelled: pa.Table | None, months: Sequence[Month]) -> tuple[S
 def month_shares(months: Sequence[Month], classes: Sequence[str], labelled: pa.Table | None) -> Shares | None:
     """A report's shares. `labelled` is like `Sample.posts`."""
     sample, problem = random_sample(labelled, months)
-    overall, monthly = Tally(), Tally()
+    overall, yearly, monthly = Tally(), Tally(), Tally()
     for month in months:
-        part = part_of(month.month, sample)
+        part, year = part_of(month.month, sample), month.month.partition("-")[0]
         for name, posts in month.predictions.items():
-            overall[EVERYTHING, CLASSES.index(name), part] += posts
-            monthly[month.month, CLASSES.index(name), part] += posts
+            for tally, group in ((overall, EVERYTHING), (yearly, year), (monthly, month.month)):
+                tally[group, CLASSES.index(name), part] += posts
     if not overall.total():
         return None
     left_out = int((sample.sentiments("sentiment") == NONE).sum()) if sample else 0
     return Shares(
         overall=shares(overall, classes, sample, None)[0],
         months=shares(monthly, classes, sample, "month"),
+        years=shares(yearly, classes, sample, "year"),
         left_out=left_out,
         stratified=not sample or sample.stratified,
         problem="" if sample else problem,

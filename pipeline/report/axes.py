@@ -12,6 +12,7 @@ from sentimill.pipeline.store import Array
 
 LETTER = 6.6  # Pixels that a character of a label takes, near enough in any sans-serif font.
 _MONTH = re.compile(r"[0-9]{4}-(0[1-9]|1[0-2])")
+_YEAR = re.compile(r"(19|20)[0-9]{2}")
 
 
 @dataclass(frozen=True)
@@ -48,11 +49,16 @@ def number_axis(values: Array, spec: str, room: int, *, log: bool = False, whole
 
 
 def name_axis(names: Sequence[str], pixels: float) -> tuple[Axis, Array]:
-    """An axis with a slot of width 1 for each name, and their slots. Months keep their distance in time."""
+    """An axis with a slot of width 1 for each name, and their slots. Months and years keep their distance."""
     if names and all(_MONTH.fullmatch(name) for name in names):
         slots = np.array([int(name[:4]) * 12 + int(name[5:]) - 1 for name in names])
         first, last = int(slots.min()), int(slots.max())
         return Axis(first - 0.5, last + 0.5, _month_ticks(first, last, pixels)), slots
+    if names and all(_YEAR.fullmatch(name) for name in names):
+        slots = np.array([int(name) for name in names])
+        first, last = int(slots.min()), int(slots.max())
+        years = range(first, last + 1, math.ceil((last - first + 1) * 40 / pixels))
+        return Axis(first - 0.5, last + 0.5, [(year, str(year)) for year in years]), slots
     needed = (min(max(map(len, names), default=0), 16) + 1) * LETTER * len(names)
     step = max(math.ceil(needed / pixels), 1)
     ticks = [(float(slot), clip(names[slot], 16)) for slot in range(0, len(names), step)]

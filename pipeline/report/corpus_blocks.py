@@ -6,7 +6,7 @@ from dataclasses import replace
 from sentimill.pipeline.report.charts import PALE, Bars, Series, Stack
 from sentimill.pipeline.report.methods import lexicon_may_seed
 from sentimill.pipeline.report.page import Block, Text
-from sentimill.pipeline.report.record import Marker, Month, Report
+from sentimill.pipeline.report.record import Marker, Month, Report, Step
 from sentimill.pipeline.report.tables import COUNT, PERCENT, TEXT, Cell, Table
 from sentimill.pipeline.seeds.classes import CLASSES, POLAR
 
@@ -115,20 +115,21 @@ def cleaning_blocks(report: Report) -> list[Block]:
         return []
     rows: list[list[Cell]] = [[step.name, step.posts, step.words, step.distinct_words] for step in report.funnel]
     columns = {"After": TEXT, "Posts": COUNT, "Words": COUNT, "Distinct words": COUNT}
-    charts: list[Block] = [
-        Bars(
-            name=f"cleaning-{name.lower().replace(' ', '-')}",
-            title=f"{name} left",
-            x=[step.name for step in report.funnel],
-            x_label="After",
-            y_label=name,
-            y_format=COUNT,
-            series=[Series(name, counts)],
-            small=True,
-        )
-        for name, counts in (
-            ("Words", [step.words for step in report.funnel]),
-            ("Distinct words", [step.distinct_words for step in report.funnel]),
-        )
-    ]
+    charts = [steps_chart(report.funnel, what, "cleaning", f"{what} left") for what in ("Words", "Distinct words")]
     return [*charts, Table("cleaning", "What each step leaves", columns, rows, caption="Distinct words are estimates.")]
+
+
+def steps_chart(steps: Sequence[Step], what: str, stem: str, title: str, caption: str = "") -> Bars:
+    """`what` is Posts, Words or Distinct words."""
+    counts = [{"Posts": step.posts, "Words": step.words, "Distinct words": step.distinct_words}[what] for step in steps]
+    return Bars(
+        name=f"{stem}-{what.lower().replace(' ', '-')}",
+        title=title,
+        x=[step.name for step in steps],
+        x_label="After",
+        y_label=what,
+        y_format=COUNT,
+        series=[Series(what, counts)],
+        caption=caption,
+        small=what != "Posts",
+    )

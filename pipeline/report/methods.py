@@ -39,7 +39,7 @@ def paragraph(report: Report) -> str:
 def _posts(report: Report) -> Iterator[str]:
     records, skipped = report.records, sum(report.records.skipped.values())
     tool = f"sentimill {report.versions.get('sentimill', '')}".strip()
-    classes = f"{', '.join(report.classes[:-1])} or {report.classes[-1]}"
+    classes = _listed(report.classes, "or")
     posts = f"{records.written - skipped:,} {'generated ' * report.generated}posts"
     period = describe_period(report.months)
     yield f"We classified {posts}{period and f' from {period}'} as {classes} with {tool}."
@@ -52,11 +52,11 @@ def _learning(report: Report) -> Iterator[str]:
     yield from _months(report, learning) if report.stream else _rounds(report, learning)
     if learning.smoothing == "corpus":
         yield "The classes' word counts were evened out, and weights started from a sentiment lexicon."
-    if report.method:
-        yield report.method
     if learning.head and not report.transfer:
         head = "A logistic regression on our labels" if report.given else "A linear model with fixed weights"
         yield f"{head} combined its log-odds with each post's lexicon score, emoticons and emoji."
+    if report.method:
+        yield report.method
 
 
 def _months(report: Report, learning: LearningSettings) -> Iterator[str]:
@@ -82,7 +82,7 @@ def _rounds(report: Report, learning: LearningSettings) -> Iterator[str]:
         sources.append(f"{final.lexicon_seeds:,} posts labelled by a sentiment lexicon")
     if report.given:
         sources.append(f"{sum(report.given.used.values()):,} labels of our own")
-    yield f"The model, based on Multinomial Naive Bayes, was trained on {' and '.join(sources) or 'no posts'}."
+    yield f"The model, based on Multinomial Naive Bayes, was trained on {_listed(sources, 'and') or 'no posts'}."
     if final.round:
         views = f" on unigrams and {_VIEWS[learning.second_view]}" * (final.method == "co-training")
         rounds = "one round" if final.round == 1 else f"{final.round} rounds"
@@ -134,6 +134,10 @@ def _shares(report: Report) -> Iterator[str]:
                 yield f"For months with under {ENOUGH} sampled posts, that model also gave the interval."
     if "neutral" not in overall.share:
         yield "Neutral posts were forced to a side."
+
+
+def _listed(items: Sequence[str], last: str) -> str:
+    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

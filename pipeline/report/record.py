@@ -126,6 +126,7 @@ class Shares(Struct, frozen=True):
     stratified: bool = True  # false if there were no cross-fitted predictions, so that the sample stands alone
     problem: str = ""  # why a sample that was given could not be used
     set_aside: str = ""  # why one of several draws could not
+    years: list[Share] = []
     parts: int = 1  # sets of months that were sampled at different rates
     undrawn: list[str] = []  # the months that no draw chose from
 

@@ -10,6 +10,7 @@ from sentimill.pipeline.report.wording import with_interval
 from sentimill.pipeline.shares import ENOUGH
 
 FEW_POSTS = 30  # The share of so few posts is mostly luck, and would swamp the chart.
+_MANY_MONTHS = 36
 NOTES = {
     "uncorrected": "These are shares of predictions, with the classifier's bias in them. "
     "Correction needs a labelled random sample: see `sentimill sample`.",
@@ -22,7 +23,11 @@ def share_blocks(shares: Shares) -> list[Block]:
     overall = shares.overall
     facts = Facts([(f"{share:.1%}", f"{name}, {_interval(overall, name)}") for name, share in overall.share.items()])
     table = share_table([overall, *shares.months], "month")
-    return [facts, _over_time(shares) or _overall(overall), table]
+    charts = [_over_time(shares, shares.months, "month") or _overall(overall)]
+    # A sample that is spread over years says little of any one month, and more of each year.
+    if sum(row.basis == "thin" for row in shares.months) > _MANY_MONTHS:
+        charts[:0] = filter(None, [_over_time(shares, shares.years, "year")])
+    return [facts, *charts, table]
 
 
 def share_table(rows: Sequence[Share], by: str) -> Table:
@@ -59,27 +64,29 @@ def _series(rows: Sequence[Share], name: str) -> Series:
     return Series(name, [row.share[name] for row in rows], low=low or None, high=high or None)
 
 
-def _over_time(shares: Shares) -> Chart | None:
-    months = [row for row in shares.months if row.group != "unknown" and row.posts >= FEW_POSTS]
-    if len(months) < 2:
+def _over_time(shares: Shares, every: Sequence[Share], period: str) -> Chart | None:
+    rows = [row for row in every if row.group != "unknown" and row.posts >= FEW_POSTS]
+    if len(rows) < 2:
         return None
     corrected = shares.overall.basis != "uncorrected"
     notes = ["Bands are 95% intervals." if corrected else "Shares of predictions, with the classifier's bias in them."]
-    if thin := sum(row.basis == "thin" for row in months):
-        notes.append(f"{thin} of these {len(months)} months are thin. {NOTES['thin']}")
+    if thin := sum(row.basis == "thin" for row in rows):
+        notes.append(f"{thin} of these {len(rows)} {period}s are thin. {NOTES['thin']}")
     if shares.left_out:
         notes.append(f"Posts like the {shares.left_out:,} sampled ones that got no sentiment are left out.")
-    if hidden := sum(row.posts for row in shares.months) - sum(row.posts for row in months):
-        notes.append(f"Only the table has the {hidden:,} posts with no time or in months of under {FEW_POSTS} posts.")
+    if hidden := sum(row.posts for row in every) - sum(row.posts for row in rows):
+        notes.append(
+            f"Only the table has the {hidden:,} posts with no time or in {period}s of under {FEW_POSTS} posts."
+        )
     return Lines(
-        name="shares",
-        title=f"Sentiment by month, {'corrected' if corrected else 'uncorrected'}",
-        x=[row.group for row in months],
-        x_label="Month (UTC)",
+        name="shares" if period == "month" else f"shares-by-{period}",
+        title=f"Sentiment by {period}, {'corrected' if corrected else 'uncorrected'}",
+        x=[row.group for row in rows],
+        x_label=f"{period.capitalize()} (UTC)",
         y_label="Share of posts",
         y_format=PERCENT,
-        y_range=(0, max(value for row in months for value in (row.high or row.share).values())),
-        series=[_series(months, name) for name in shares.overall.share],
+        y_range=(0, max(value for row in rows for value in (row.high or row.share).values())),
+        series=[_series(rows, name) for name in shares.overall.share],
         caption=" ".join(notes),
     )
 

@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 
 from sentimill.pipeline.months import UNKNOWN, month_name
-from sentimill.pipeline.report.charts import GREY, PALE, Bars, Chart, Lines, Series, Stack
+from sentimill.pipeline.report.charts import GREY, PALE, Chart, Lines, Series, Stack
+from sentimill.pipeline.report.corpus_blocks import steps_chart
 from sentimill.pipeline.report.page import Block, Text
 from sentimill.pipeline.report.tables import COUNT, PERCENT
 from sentimill.pipeline.store import Array
@@ -22,27 +23,14 @@ _Accuracy = partial(Lines, y_label="Accuracy", y_format=PERCENT)
 
 def cleaning(batch: Batch) -> list[Chart]:
     before, after = published.DISTINCT_WORDS
-    figures = {
-        "Posts": ([step.posts for step in batch.steps], "Retweets included."),
-        "Words": ([step.words for step in batch.steps], ""),
-        "Distinct words": (
-            [step.distinct_words for step in batch.steps],
-            f"Estimated. The paper's went from {before:,} to {after:,}.",
-        ),
+    captions = {
+        "Posts": "Retweets included.",
+        "Words": "",
+        "Distinct words": f"Estimated. The paper's went from {before:,} to {after:,}.",
     }
     return [
-        Bars(
-            name=f"figure-1-{name.lower().replace(' ', '-')}",
-            title=f"Figure 1. {name} left after each step",
-            x=[step.name for step in batch.steps],
-            x_label="After",
-            y_label=name,
-            y_format=COUNT,
-            series=[Series(name, counts)],
-            caption=caption,
-            small=name != "Posts",
-        )
-        for name, (counts, caption) in figures.items()
+        steps_chart(batch.steps, what, "figure-1", f"Figure 1. {what} left after each step", caption)
+        for what, caption in captions.items()
     ]
 
 

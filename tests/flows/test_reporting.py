@@ -84,6 +84,15 @@ def test_agreement_with_the_lexicons_own_seeds_is_not_quoted(report):
     assert "Balanced accuracy" not in paragraph(report) + " ".join(verdict(report).reasons)
 
 
+def test_years_come_first_when_many_months_are_thin(report):
+    months = [replace(report.months[n % 12], month=f"{2008 + n // 12}-{n % 12 + 1:02}") for n in range(48)]
+    shares = month_shares(months, report.classes, None)
+    assert [row.posts for row in shares.years] == [report.shares.overall.posts] * 4
+    thin = replace(shares, months=[replace(row, basis="thin") for row in shares.months])
+    assert "Sentiment by year" not in render(replace(report, shares=shares))
+    assert "Sentiment by year" in render(replace(report, shares=thin)).partition("Sentiment by month")[0]
+
+
 def test_a_page_stands_with_next_to_nothing_on_it(report):
     learning = replace(report.learning, rounds=[], majority=None)
     bare = replace(report, months=[], markers=[], words={}, learning=learning, shares=None, verdict=None)

@@ -62,8 +62,9 @@ def test_a_point_is_drawn_level_with_its_tick():
     assert heights == sorted(heights, reverse=True)
 
 
-def test_a_line_breaks_at_a_missing_month():
-    svg = draw(Lines(**WORDS, x=["2023-12", "2024-01", "2024-06", "2024-07"], series=[Series("a", [1, 2, 3, 4])]))
+@pytest.mark.parametrize("x", [["2023-12", "2024-01", "2024-06", "2024-07"], ["2011", "2012", "2015", "2016"]])
+def test_a_line_breaks_at_a_missing_month_or_year(x):
+    svg = draw(Lines(**WORDS, x=x, series=[Series("a", [1, 2, 3, 4])]))
     assert next(path.get("d") for path in elements(svg, "path") if path.get("stroke") == BLUE).count("M") == 2
 
 
