@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import IO, TYPE_CHECKING
 
 import msgspec
@@ -20,6 +20,7 @@ from sentimill.pipeline.read.inputs import InputFile
 from sentimill.pipeline.read.pieces import open_url
 from sentimill.pipeline.read.posts import Wanted
 from sentimill.pipeline.read.settings import ReadSettings
+from sentimill.pipeline.read.tally import Checksum
 from sentimill.pipeline.read.writer import check_target, write_tables
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ def export(
     manifest, target = read_manifest(url), store.absolute(to)
     protected = [*protected_urls(url, manifest), *(file.url for file in (list_inputs(inputs) if inputs else ()))]
     check_target(target, protected, sum(map(_count_rows, _label_files(url, manifest))))
+    _check_replaceable(target)
     if text:
         return write_tables(target, labels_with_text(url, inputs), protected)
     kept = set(map(written_name, manifest.keep))
@@ -47,6 +49,17 @@ def export(
         table.select([name for name in table.column_names if name not in kept]) for table in _labels(url, manifest)
     )
     return write_tables(target, tables, protected)
+
+
+def _check_replaceable(target: str) -> None:
+    """An earlier export can be made again. Any other file may be somebody's labels."""
+    if not store.exists(target) or not (files := list_inputs(target))[0].size:
+        return
+    with suppress(InputError):
+        pieces = stream_posts(files, ReadSettings(), Wanted(text_optional=True, times=False))
+        if "prediction" in next(pieces).tally.columns:
+            return
+    raise InputError(f"{store.redact(target)} exists and is not an export. Choose another name, or remove it first.")
 
 
 def protected_urls(run: str, manifest: Manifest) -> list[str]:
@@ -62,11 +75,16 @@ def labels_with_text(run: str, inputs: Inputs = None) -> Iterator[pa.Table]:
         for table in _labels(run, manifest):
             yield _with_text(table.drop_columns("text"), table["text"])
         return
-    files, months = _unchanged(manifest, inputs), _Months(_label_files(run, manifest))
-    settings = msgspec.convert(manifest.settings["read"], ReadSettings)
+    files, months = _found_again(manifest, inputs), _Months(_label_files(run, manifest))
+    settings, checksum = msgspec.convert(manifest.settings["read"], ReadSettings), Checksum()
     for posts in stream_posts(files, settings, Wanted()):
+        checksum += posts.tally.checksum
         if len(posts.table):
             yield _with_text(months.take(posts.table), posts.table["text"])
+    # A copy has another fingerprint, as has an edited file. Only their texts tell them apart.
+    for then, now in zip(manifest.inputs, files, strict=True):
+        if now.fingerprint != then.fingerprint and checksum != manifest.checksum:
+            raise _changed(then)
     months.check_used_up()
 
 
@@ -74,23 +92,30 @@ def _with_text(labels: pa.Table, text: pa.ChunkedArray) -> pa.Table:
     return labels.add_column(labels.column_names.index("created_at") + 1, "text", text)
 
 
-def _unchanged(manifest: Manifest, moved: Inputs) -> list[InputFile]:
+def _found_again(manifest: Manifest, moved: Inputs) -> list[InputFile]:
     if not manifest.inputs:
         raise InputError(
             "This run was made from a DataFrame, so no file holds its text. "
             'Run again with keep="text", or export without the text (--no-text).'
         )
-    elsewhere = {file.fingerprint: file for file in list_inputs(moved)} if moved else {}
+    elsewhere = list_inputs(moved) if moved else []
+    by_fingerprint = {file.fingerprint: file for file in elsewhere}
+    by_name = {(file.name, file.size): file for file in elsewhere}
+    by_size = {file.size: file for file in elsewhere}
     files = []
     for then in manifest.inputs:
-        if not (now := elsewhere.get(then.fingerprint)):
-            if not store.exists(then.url):
-                raise InputError(f"The run's input {then.url} is missing, and the text comes from it. {_REMEDY}")
-            now = list_inputs(then.url)[0]
-        if now.fingerprint != then.fingerprint:
-            raise InputError(f"The input {then.url} has changed since the run, and the text comes from it. {_REMEDY}")
-        files.append(msgspec.structs.replace(then, url=now.url))
+        if not (now := by_fingerprint.get(then.fingerprint) or by_name.get((then.name, then.size))):
+            now = list_inputs(then.url)[0] if store.exists(then.url) else by_size.get(then.size)
+        if not now:
+            raise InputError(f"The run's input {then.url} is missing, and the text comes from it. {_REMEDY}")
+        if now.size != then.size:
+            raise _changed(then)
+        files.append(msgspec.structs.replace(then, url=now.url, fingerprint=now.fingerprint))
     return files
+
+
+def _changed(file: InputFile) -> InputError:
+    return InputError(f"The input {file.url} has changed since the run, and the text comes from it. {_REMEDY}")
 
 
 def _label_files(run: str, manifest: Manifest) -> list[str]:

@@ -1,6 +1,7 @@
 """Files through whole commands: predict, annotate, inspect and export."""
 
 import json
+import os
 import shutil
 
 import pyarrow.dataset as ds
@@ -140,6 +141,26 @@ def test_export_refuses_changed_inputs_and_follows_moved_ones(numbered, tmp_path
         export(numbered, tmp_path / "a.csv")
     assert not (tmp_path / "a.csv").exists()
     assert export(numbered, tmp_path / "a.csv", inputs=tmp_path / "moved") == 5
+
+
+def test_export_tells_a_large_copy_from_an_edit(run, client, tmp_path):
+    content = "text\n" + "".join(f"post {number} {'is lovely ' * 10}\n" for number in range(2000))
+    labelled = predict(run, path := saved(tmp_path, "in.csv", content), tmp_path / "out", client=client)
+    os.utime(path, (1, 1))
+    assert export(labelled, tmp_path / "a.csv") == 2000
+    path.unlink()
+    assert export(labelled, tmp_path / "a.csv", inputs=saved(tmp_path, "copy.csv", content)) == 2000
+    saved(tmp_path, "in.csv", content.replace("post 1000", "edit 1000"))
+    with pytest.raises(InputError, match=r"in\.csv has changed"):
+        export(labelled, tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.xlsx"])
+def test_export_replaces_only_an_export(numbered, tmp_path, name):
+    assert export(numbered, tmp_path / name, text=False) == export(numbered, tmp_path / name) == 5
+    saved(tmp_path, name, "text,label\nhours of work,positive\n")
+    with pytest.raises(InputError, match="not an export"):
+        export(numbered, tmp_path / name)
 
 
 def test_export_of_a_whole_run(run, posts_file, from_frame, tmp_path):
