@@ -70,13 +70,15 @@ def text_settings(settings: Settings) -> TextSettings:
 def prepare(job: Job, inputs: Inputs, text: TextSettings, posts: PostSettings, wanted: Wanted) -> Corpus:
     """A shard that an earlier run made from the same bytes and settings is used as it is."""
     with job.stage("prepare") as stage:
+        # Texts that the user did not ask to keep go when the run is done.
+        kind = "rounds" if "text" in wanted.keep and "text" not in job.keep else "shards"
         how = store.fingerprint(text, posts.languages, posts.retweets == "skip")
 
         def is_done(key: str) -> bool:
-            return read_summary(job.place("shards", key, how)) is not None
+            return read_summary(job.place(kind, key, how)) is not None
 
         plan = plan_splits(inputs, job.settings.read, wanted, f"{job.work}/pieces", job.client, is_done)
-        urls = [job.place("shards", split.key, how) for split in plan.splits]
+        urls = [job.place(kind, split.key, how) for split in plan.splits]
         work = partial(_prepare, text, posts)
         made = tasks.total(job.client, stage, "prepare", work, list(zip(plan.splits, urls, strict=True)))
         store.remove(f"{job.work}/pieces")

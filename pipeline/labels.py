@@ -16,7 +16,7 @@ from sentimill.pipeline.learn.rounds import Joined
 from sentimill.pipeline.machine import pick
 from sentimill.pipeline.model import Card, Judgement
 from sentimill.pipeline.seeds.classes import CLASSES, NONE
-from sentimill.pipeline.seeds.roles import FROM_GIVEN, FROM_MODEL, FROM_SEED, SOURCES, Roles
+from sentimill.pipeline.seeds.roles import FROM_GIVEN, FROM_MODEL, SOURCES, Roles
 from sentimill.pipeline.store import Array, arrow
 from sentimill.pipeline.words import KEPT, REASONS
 
@@ -66,9 +66,9 @@ def predictions(card: Card, judgement: Judgement) -> list[Prediction]:
 
 
 def decide_labels(card: Card, judgement: Judgement, roles: Roles | None, joined: Joined | None) -> Labels:
-    """Given labels and seeds stand. A pool post that could join for good has the label that it joined with, or none.
+    """Given labels and markers' seeds stand. Any other post gets its prediction if that reaches the threshold.
 
-    Any other post gets its prediction if that reaches the threshold.
+    But a pool post that could join for good has the label that it joined with, or none.
     """
     none, judged = np.int8(NONE), judgement.skipped == KEPT
     best, confidence = likeliest(judgement.probabilities)
@@ -148,8 +148,8 @@ def tally(
     }
     if roles:
         codes["pool"] = (roles.role == POOL, (None, ""))
-        for what, source in (("seeds", FROM_SEED), ("given", FROM_GIVEN)):
-            codes[what] = (pick(roles.source == source, roles.sentiment, none) | once, CLASSES)
+        for what, these in (("seeds", roles.source != FROM_GIVEN), ("given", roles.source == FROM_GIVEN)):
+            codes[what] = (pick(these, roles.sentiment, none) | once, CLASSES)
     found: Tally = Counter()
     for what, (code, names) in codes.items():
         for index, name in enumerate(names):

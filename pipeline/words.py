@@ -70,7 +70,7 @@ def scan_texts(texts: Iterable[str | None], scanner: Scanner, settings: PostSett
     """Texts from Python, treated as a file's would be."""
     given = [text if isinstance(text, str) else "" for text in texts]
     column = from_objects([text or None for text in given])
-    if any("&" in text for text in given):
+    if any("&" in text or text.startswith(("b'", 'b"')) for text in given):
         column = clean_text(column, Source("Python"))
     column = pa.chunked_array([column])
     retweet = np.array([text.startswith("RT @") for text in given], bool)

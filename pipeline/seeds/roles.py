@@ -29,7 +29,7 @@ FROM_GIVEN, FROM_SEED, FROM_MODEL = range(len(SOURCES))
 class Roles(Bundle):
     role: Array
     sentiment: Array  # given or seeded, also for a copy or repeat that does not train
-    source: Array  # an index into SOURCES, or -1
+    source: Array  # an index into SOURCES where `sentiment` stands as the label, or -1
 
     def slice(self, start: int, stop: int) -> Self:
         return type(self)(self.role[start:stop], self.sentiment[start:stop], self.source[start:stop])
@@ -94,7 +94,8 @@ def assign(part: Part, vocabulary: Vocabulary, casting: Casting) -> tuple[Roles,
     seeded = usable & (seed >= 0) & (casting.given is None or casting.seeds.beside_given)
     pooled = usable & ~seeded
     role = _first_that_holds({ECHO: pooled & ~once, GIVEN: teaches & once, SEED: seeded & once, POOL: pooled}, IDLE)
-    source = _first_that_holds({FROM_GIVEN: given >= 0, FROM_SEED: seeded}, NONE)
+    # The lexicon's seeds are good enough to train on, but too often wrong to stand as labels.
+    source = _first_that_holds({FROM_GIVEN: given >= 0, FROM_SEED: seeded & (marked >= 0)}, NONE)
     roles = Roles(role, pick(seeded, seed, given), source)
 
     counted = np.flatnonzero(usable & once & (marked >= 0))

@@ -53,6 +53,7 @@ def test_a_pool_that_misleads_leaves_the_seeds_only_model(client, tmp_path):
 def test_a_small_corpus_without_markers_takes_seeds_from_the_lexicon(unmarked, client, tmp_path):
     run = annotate(unmarked[::10], tmp_path, client=client)
     assert recall(run, unmarked).min() > 0.65
+    assert set(pd.read_parquet(tmp_path / "labels").source.dropna()) == {"model"}
     with pytest.raises(InputError, match="no seeds"):
         annotate(unmarked[::10], tmp_path, settings={"seeds.lexicon": False}, client=client)
 
