@@ -44,7 +44,7 @@ def stream(
     `history` is "none", "all", or a window's length in months (3 by default).
     `evaluation` is "prequential" or "holdout".
     """
-    one_source(labels, label_column)
+    has_labels = one_source(labels, label_column)
     if isinstance(history, str) and history not in ("none", "all"):
         if not history.isdecimal():
             raise InputError(f"--history {history} is not understood. Give none, all, or a number of months.")
@@ -52,7 +52,7 @@ def stream(
     flags = {"stream.history": history, "stream.evaluation": evaluation}
     settings = settings_from(options, flags | learning_flags(method, threshold, rounds, neutral))
     text = text_settings(settings)
-    with open_job("stream", inputs, out, settings, options, [labels]) as job:
+    with open_job("stream", inputs, out, settings, options, [labels], labelled=has_labels) as job:
         corpus = prepare(job, inputs, text, settings.posts, Wanted(job.keep, label_column))
         labelled = read_given(job, corpus, labels, label_column)
         given = labelled.given if labelled else None
@@ -69,7 +69,7 @@ def stream(
         whole = cast(job, corpus, given, settings).census()  # it only describes the corpus; no model sees it
         chapters = [stream_chapter(record)]
         write_report(job, corpus, labelled, fitted, gathered.tally, chapters, describe(record), stream=(record, whole))
-        job.publish()
+        job.publish(corpus.tally.checksum)
     return load(out)
 
 

@@ -44,7 +44,7 @@ def transfer(
     # The network learns from what the head is shown, so there is a head under any config.
     settings = settings_from(options, flags | {"learning.threshold": threshold, "learning.head": True})
     text, found = text_settings(settings), find_encoder(settings.transfer.encoder)
-    with open_job("transfer", inputs, out, settings, options, [labels, pretrain]) as job:
+    with open_job("transfer", inputs, out, settings, options, [labels, pretrain], labelled=True) as job:
         folder, keep = f"{job.staged}/model", tuple(dict.fromkeys((*job.keep, "text")))
         corpus = prepare(job, inputs, text, settings.posts, Wanted(keep, label_column))
         labelled = read_given(job, corpus, labels, label_column, ("text",))
@@ -60,5 +60,5 @@ def transfer(
 
         tally = write_labels(job, corpus.parts, folder, fitted.origins, f"{job.staged}/labels")
         write_report(job, corpus, labelled, fitted, tally, [chapter(findings, points)], findings.method(), findings)
-        job.publish()
+        job.publish(corpus.tally.checksum)
     return load(out)

@@ -96,7 +96,7 @@ def study(
 
     Settings whose names start with `study.` change the study's own plan.
     """
-    one_source(labels, label_column)
+    has_labels = one_source(labels, label_column)
     tree = read_config(name)
     if not isinstance(tree.get("kind"), str) or tree["kind"] not in KINDS:
         raise InputError(f"{name} is not a study. Give one of {', '.join(KINDS)}, or a YAML file with one as its kind.")
@@ -108,7 +108,7 @@ def study(
     plan = validate(changed({"study": tree.pop("study", None) or {}}, own), schema).study  # type: ignore[attr-defined]
     config = options.get("config") or header.config
     settings = load_settings(None, changes, changed(read_config(config) if config else {}, tree))
-    with open_job("study", inputs, out, settings, options, [labels]) as job:
+    with open_job("study", inputs, out, settings, options, [labels], labelled=has_labels) as job:
         page = kind.run(Study(job, inputs, labels, label_column, changes), plan)
         read = [file.public().url for file in job.files]
         page = with_methods(page, header.kind, plan, changes, read, versions(), public_settings(settings))

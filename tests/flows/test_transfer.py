@@ -80,6 +80,8 @@ def test_the_report_has_the_overlap_and_advice_and_the_run_has_no_text(pretraine
     page = Path(pretrained.url, "report.html").read_text("utf-8")
     assert found["advice"] in page and "t-SNE" in page
     assert "text" not in pretrained.labels().columns
+    saved = b"".join(path.read_bytes() for path in Path(pretrained.url).rglob("*") if path.is_file())
+    assert not any(text.encode() in saved for text in corpus(1300, 0).text[:20])
     assert {name.rpartition(".")[2] for name in os.listdir(f"{pretrained.url}/model")} == {"arrow", "json"}
 
 
