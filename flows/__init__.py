@@ -10,11 +10,15 @@ if TYPE_CHECKING:
     from sentimill.flows.annotation import annotate as annotate
     from sentimill.flows.annotation import demo as demo
     from sentimill.flows.dense.doc2vec import doc2vec as doc2vec
+    from sentimill.flows.evaluation import evaluate as evaluate
+    from sentimill.flows.explanation import explain as explain
     from sentimill.flows.exporting import export as export
     from sentimill.flows.inspection import inspect as inspect
     from sentimill.flows.prediction import predict as predict
     from sentimill.flows.run import Run as Run
     from sentimill.flows.run import load as load
+    from sentimill.flows.sampling import sample as sample
+    from sentimill.flows.sharing import shares as shares
     from sentimill.flows.streaming import stream as stream
     from sentimill.flows.studies.study import study as study
     from sentimill.flows.transfer_learning import transfer as transfer
