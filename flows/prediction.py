@@ -6,7 +6,7 @@ import msgspec
 
 from sentimill.flows.corpus import prepare
 from sentimill.flows.job import Inputs, Location, Options, open_job
-from sentimill.flows.reporting import count_records
+from sentimill.flows.records import count_records
 from sentimill.flows.run import Predictions, Run, load
 from sentimill.flows.settings import load_settings
 from sentimill.flows.writing import write_labels

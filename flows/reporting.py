@@ -1,7 +1,5 @@
 """Gather a run's figures into its report."""
 
-import logging
-from collections import Counter
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -13,6 +11,7 @@ from sentimill.flows.fitting import Fitted
 from sentimill.flows.given import Labelled
 from sentimill.flows.job import Job, public_settings, versions
 from sentimill.flows.learning import Learner
+from sentimill.flows.records import count_records
 from sentimill.pipeline import store
 from sentimill.pipeline.groups import month_shares
 from sentimill.pipeline.labels import Tally
@@ -24,14 +23,11 @@ from sentimill.pipeline.report import record
 from sentimill.pipeline.report.page import Chapter
 from sentimill.pipeline.report.run_page import render
 from sentimill.pipeline.report.scores import majority, score
-from sentimill.pipeline.report.tables import COUNT, TEXT, Table
 from sentimill.pipeline.report.verdict import verdict
 from sentimill.pipeline.seeds.classes import CLASSES, NEGATIVE, POSITIVE
 from sentimill.pipeline.seeds.roles import Census
 from sentimill.pipeline.text.funnel import STAGES
 from sentimill.pipeline.text.markers import Markers
-
-log = logging.getLogger("sentimill")
 
 
 def write_report(
@@ -77,31 +73,6 @@ def write_report(
     report = replace(report, verdict=verdict(report))
     store.write_json(f"{job.staged}/report.json", report)
     store.write_bytes(f"{job.staged}/report.html", render(report, more).encode())
-
-
-def count_records(job: Job, corpus: Corpus, tally: Tally) -> record.Records:
-    """Where every record went. It warns if most posts were skipped, and lists unreadable records in the folder."""
-    totals: dict[str, Counter[str]] = {what: Counter() for what in ("rows", "skipped", "labelled", "abstained")}
-    for (_, what, which), count in sorted(tally.items()):
-        totals.get(what, Counter())[which] += count
-    written, skipped = totals["rows"].total(), totals["skipped"]
-    if 2 * skipped.total() > written:
-        reasons = ", ".join(f"{count:,} as {reason}" for reason, count in skipped.most_common())
-        remedy = " To keep every language: --set 'posts.languages=[]'." if skipped["language"] else ""
-        log.warning("Most posts were skipped and have no prediction: %s, of %s.%s", reasons, f"{written:,}", remedy)
-    if damage := [(found.file, found.line, found.reason) for found in corpus.tally.damage]:
-        listing = Table("", "", {"file": TEXT, "line": COUNT, "reason": TEXT}, damage)
-        store.write_bytes(f"{job.staged}/{folder.UNREADABLE}", listing.csv())
-    return record.Records(
-        read=corpus.tally.records,
-        written=written,
-        notices=corpus.tally.notices,
-        unreadable=corpus.tally.unreadable,
-        repeats=totals["rows"]["repeat"],
-        skipped=dict(skipped),
-        labelled=dict(totals["labelled"]),
-        abstained=totals["abstained"].total(),
-    )
 
 
 def months(tally: Tally) -> list[record.Month]:

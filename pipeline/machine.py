@@ -64,8 +64,9 @@ def pick(where: Array, these: Array | np.int8, others: Array | np.int8) -> Array
 
 def kernel(function: _Function) -> _Function:
     """Kernels allocate nothing, which spares them Numba's reference counting on every array that they pass on."""
-    compiled = njit(nogil=True, cache=True, **_LEAN)(function)
+    compiled = njit(nogil=True, **_LEAN)(function)
     compiled._cache = _QuickCache(function)
+    compiled._compilation_chain_init_hook = lambda: None  # it imports every installed extension, and we use none
     return cast(_Function, compiled)
 
 
