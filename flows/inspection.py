@@ -17,6 +17,7 @@ from sentimill.flows.progress import stage
 from sentimill.flows.reading import Inputs, list_inputs, plan_splits, total_tally
 from sentimill.flows.settings import Settings
 from sentimill.pipeline.months import NO_TIME, month_name, month_numbers
+from sentimill.pipeline.read.frames import frame_bytes
 from sentimill.pipeline.read.posts import Wanted
 from sentimill.pipeline.read.splits import Split, read_pieces
 from sentimill.pipeline.read.tally import Damage, ReadTally, listed, merge
@@ -104,7 +105,7 @@ def inspect(inputs: Inputs, **options: Unpack[Options]) -> Inspection:
             options.get("client"),
             options.get("workers"),
             options.get("scheduler"),
-            small=size < SMALL_BYTES,
+            small=size + frame_bytes(inputs) < SMALL_BYTES,
             settings=settings.cluster,
             preload=task_modules(),
         ) as client,

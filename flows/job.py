@@ -26,12 +26,14 @@ from sentimill.flows.reading import Inputs, list_inputs
 from sentimill.flows.settings import Config, Settings, load_settings
 from sentimill.pipeline import store
 from sentimill.pipeline.hashing import kernels_are_compiled
+from sentimill.pipeline.read.frames import frame_bytes
 from sentimill.pipeline.read.inputs import InputFile
 from sentimill.pipeline.read.tally import Checksum
 
 Location = str | os.PathLike[str]
 
-SMALL_BYTES = 8 * 2**20  # below this, threads finish before worker processes would have started
+# Below these sizes, threads finish before worker processes would have started. Plain labelling seldom needs the GIL.
+SMALL_BYTES, SMALL_TO_LABEL = 8 * 2**20, 64 * 2**20
 
 
 class Options(TypedDict, total=False):
@@ -123,7 +125,7 @@ def open_job(
     run, files = store.absolute(out), list_inputs(inputs)
     every = [*files, *(file for other in others if other is not None for file in list_inputs(other))]
     on_store = {file.url: file.size for file in every}
-    keep = options.get("keep") or ()
+    size, keep = frame_bytes(inputs) + sum(on_store.values()), options.get("keep") or ()
     keep = (keep,) if isinstance(keep, str) else tuple(dict.fromkeys(keep))
     folder.claim(run, on_store)
     with lock(run) as held, _warnings() as warnings:
@@ -134,7 +136,7 @@ def open_job(
             options.get("client"),
             options.get("workers"),
             options.get("scheduler"),
-            small=sum(file.size for file in every) < SMALL_BYTES,
+            small=size < (SMALL_TO_LABEL if flow in ("annotate", "predict") else SMALL_BYTES),
             settings=settings.cluster,
             preload=task_modules(labelled and settings.learning.head),
         ) as client:

@@ -3,6 +3,7 @@
 import errno
 import gc
 import logging
+import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -33,6 +34,7 @@ for command in (
 
 def program() -> None:
     """`main`, in a process of its own."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on the cores that workers start on
     gc.set_threshold(100_000)  # imports make many objects and no garbage
     try:
         main()

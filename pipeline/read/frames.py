@@ -6,6 +6,8 @@ import pyarrow as pa
 
 from sentimill.pipeline.read.values import from_objects
 
+POST_BYTES, PARTITION_BYTES = 100, 2**24
+
 
 def is_frame(inputs: Any) -> bool:
     return isinstance(inputs, pa.Table) or hasattr(inputs, "columns") or hasattr(inputs, "to_frame")
@@ -13,6 +15,13 @@ def is_frame(inputs: Any) -> bool:
 
 def is_lazy(frame: Any) -> bool:
     return hasattr(frame, "to_delayed")
+
+
+def frame_bytes(inputs: Any) -> int:
+    """Roughly, and without computing anything. Nothing for inputs that are files."""
+    if not is_frame(inputs):
+        return 0
+    return inputs.npartitions * PARTITION_BYTES if is_lazy(inputs) else len(inputs) * POST_BYTES
 
 
 def as_table(frame: Any) -> pa.Table:
