@@ -2,13 +2,14 @@
 
     python benchmarks/features.py DATA SCRATCH [--only TEXT]
 
-DATA is as in docs/accuracy.md, with labelled/movie-reviews.parquet too. Each figure is one run. The Python column is
-a call in a process that has done its imports and has a cluster up.
+DATA is as in docs/accuracy.md, with labelled/movie-reviews.parquet too. It needs the `transfer` extra.
+Each figure is one run. The Python column is a call in a process that has done its imports and has a cluster up.
 """
 
 import argparse
 import shutil
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,7 @@ def write_inputs(data, folder):
     """For each kind of input, a file of SMALL posts and a large one."""
     tweets = pd.read_parquet(data / "corpora/timelines.parquet").sample(frac=1, random_state=0)
     reviews = pd.read_parquet(data / "labelled/movie-reviews.parquet")[["text"]]
+    emoticons = pd.read_parquet(data / "corpora/sentiment140.parquet").sample(frac=1, random_state=0)
     letters = np.random.default_rng(0).integers(ord("a"), ord("z") + 1, (len(tweets), 80), np.uint8)
     letters[:, ::8] = ord(" ")
     frames = {
@@ -35,11 +37,15 @@ def write_inputs(data, folder):
         "one-month": tweets.assign(created_at=pd.Timestamp("2015-03-01", tz="UTC")),
         "reviews": pd.concat([reviews] * 20),
         "new-words": tweets.assign(text=tweets.text + letters.view("S80").ravel().astype(str)),
+        "emoticons": emoticons[:200_000],
         "labelled": pd.read_parquet(data / "labelled/semeval-train.parquet").sample(frac=1, random_state=0),
     }
     for name, frame in frames.items():
         for size, rows in (("small", frame[:SMALL]), ("large", frame)):
             rows.to_parquet(folder / f"{name}-{size}.parquet", index=False, row_group_size=100_000)
+    for name, size in (("tweets", 5_000), ("emoticons", 4_000)):
+        frames[name][:SMALL].to_parquet(folder / f"few-{name}-small.parquet", index=False)
+        frames[name][:size].to_parquet(folder / f"few-{name}-large.parquet", index=False)
     frames["labelled"][:500].to_parquet(folder / "500-labels.parquet", index=False)
 
 
@@ -53,6 +59,11 @@ def cases(folder, size):
     def flow(name, inputs, *flags, **arguments):
         return inputs, [name, inputs, "--out", out, *flags], lambda: getattr(flows, name)(inputs, out, **arguments)
 
+    def study(name, inputs, column=None):
+        flags = ["--label-column", column] if column else []
+        call = partial(flows.study, name, inputs, out, label_column=column)
+        return inputs, ["study", name, inputs, "--out", out, *flags], call
+
     def estimators():
         texts, vectorizer = pd.read_parquet(tweets).text, PostVectorizer()
         make_pipeline(vectorizer, SelfLearning(valence=vectorizer.valence())).fit(texts, vectorizer.seeds(texts))
@@ -65,6 +76,11 @@ def cases(folder, size):
         "annotate, a DataFrame": (tweets, None, lambda: flows.annotate(pd.read_parquet(tweets), out)),
         "annotate, 500 labels": flow("annotate", tweets, "--labels", few, labels=few),
         "stream, 165 months": flow("stream", tweets),
+        "transfer, 500 labels": flow("transfer", folder / f"few-tweets-{size}.parquet", "--labels", few, labels=few),
+        "study kdd17-batch": study("kdd17-batch", folder / f"emoticons-{size}.parquet", "label"),
+        "study kdd17-stream": study("kdd17-stream", folder / f"emoticons-{size}.parquet", "label"),
+        "study gupta18": study("gupta18", folder / f"few-emoticons-{size}.parquet"),
+        "predict": (tweets, ["predict", run, tweets, "--out", out], lambda: flows.predict(run, tweets, out)),
         "inspect": (tweets, ["inspect", tweets], lambda: flows.inspect(tweets)),
         "evaluate": (labelled, ["evaluate", run, labelled], lambda: flows.evaluate(run, labelled)),
         "export to CSV": (tweets, ["export", run, "--to", csv], lambda: flows.export(run, csv)),

@@ -33,6 +33,9 @@ class _Stage:
     def gather(self, results: Iterable[Any]) -> list[Any]:
         return list(results)
 
+    def finish(self, result: Any, steps: list[Any]) -> Any:
+        return result
+
     def note(self, text: str) -> None:
         """The task around it shows the progress."""
 

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 from distributed import Client, Future, as_completed, span
@@ -50,6 +51,11 @@ class Stage:
         futures = list(futures)
         self.watch(futures)
         return self._client.gather(futures)
+
+    def finish(self, result: Future[Any], steps: list[Future[Any]]) -> Any:
+        """Watch tasks, and fetch only the `result`. `steps` is emptied: a task that is held keeps its memory."""
+        self.watch(chain([result], (steps.pop() for _ in range(len(steps)))))
+        return result.result()
 
     def note(self, text: str) -> None:
         """Set the words at the end of the stage's line, such as a round's counts."""

@@ -53,10 +53,7 @@ def total(
 ) -> Any:
     """Sum the results with `+` and `finish` the sum, all on the workers. Only what `finish` returns comes here."""
     graph = _leaves(name, work, items)
-    level, token = list(graph), uuid.uuid4().hex
-    # Watching the leaves themselves would keep their results in memory, so a tick follows each.
-    wanted: list[Any] = [(f"tick-{token}", index) for index in range(len(level))]
-    graph |= {tick: Task(tick, _tick, TaskRef(leaf)) for tick, leaf in zip(wanted, level, strict=False)}
+    leaves, level, token = list(graph), list(graph), uuid.uuid4().hex
     while len(level) > FAN_IN:
         groups, level = [level[start : start + FAN_IN] for start in range(0, len(level), FAN_IN)], []
         for group in groups:
@@ -64,7 +61,8 @@ def total(
             graph[key] = Task(key, _sum, *map(TaskRef, group))
     root = f"{name}-finish-{token}"
     graph[root] = Task(root, _finish, finish, *map(TaskRef, level))
-    return stage.gather(client.get(graph, [*wanted, root], sync=False))[-1]
+    result, *watched = client.get(graph, [root, *leaves], sync=False)
+    return stage.finish(result, watched)
 
 
 def alone(client: Client, stage: Stage, name: str, work: Callable[[], Result]) -> Result:
@@ -76,10 +74,6 @@ def _leaves(name: str, work: Callable[[Item], Any], items: Sequence[Item]) -> di
     token = uuid.uuid4().hex
     keys = [(f"{name}-{token}", index) for index in range(len(items))]
     return {key: Task(key, work, item) for key, item in zip(keys, items, strict=True)}
-
-
-def _tick(_: object) -> None:
-    return None
 
 
 def _call(work: Callable[[], Result]) -> Result:
