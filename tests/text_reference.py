@@ -1,6 +1,6 @@
 """The text path, slowly and obviously: regular expressions, lists of strings, and one step after another.
 
-It shares only data with the product: the tables, and which characters are letters.
+It shares little with the product: the tables, which characters are letters, and the hash of a word.
 """
 
 import html
@@ -16,6 +16,15 @@ import numpy as np
 from nltk.stem.porter import PorterStemmer
 
 from sentimill.pipeline.text import characters, tables
+from sentimill.pipeline.text.hashing import NOT
+from sentimill.pipeline.text.lines import Lines
+
+
+def hash_words(words):
+    """The hashes that `Scanned.words` holds for these cleaned words."""
+    hashes = Lines.of([word.removeprefix("not_") for word in words]).hashes
+    hashes[[word.startswith("not_") for word in words]] ^= NOT
+    return hashes.astype(np.uint32)
 
 
 def one_of(kind):

@@ -7,7 +7,7 @@ import numpy as np
 
 from sentimill.pipeline.machine import PADDING, U64, WIDTH, between, copy, doubled, kernel, trailing_zeros
 from sentimill.pipeline.store import Array
-from sentimill.pipeline.text.hashing import NOT, hash_span
+from sentimill.pipeline.text.hashing import hash_span
 
 NEWLINE = 10
 # Traits of a line, by which rules skip the many that they would not change.
@@ -63,13 +63,6 @@ def join(data: Array, starts: Array, ends: Array) -> bytes:
     joined = np.empty(size + PADDING, np.uint8)
     _join(data, starts, ends, joined)
     return joined[:size].tobytes()
-
-
-def hash_words(words: Sequence[str]) -> Array:
-    """The hashes that `Scanned.words` holds for these cleaned words."""
-    hashes = Lines.of([word.removeprefix("not_") for word in words]).hashes
-    hashes[[word.startswith("not_") for word in words]] ^= NOT
-    return hashes.astype(np.uint32)
 
 
 @kernel

@@ -8,7 +8,7 @@ import psutil
 import pytest
 from distributed import KilledWorker, SchedulerPlugin
 
-from sentimill.cluster.connect import connect
+from sentimill.cluster.local import local_client
 from sentimill.cluster.settings import ClusterSettings
 from sentimill.flows import annotate, task_modules, tasks
 from sentimill.flows.progress import Stage, stage
@@ -20,9 +20,10 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def cluster(monkeypatch):
+def cluster(monkeypatch, request):
     monkeypatch.setattr(tasks, "SMALL_TASK", 500)  # so that a small corpus has several tasks in a stage
-    with connect(workers=2, settings=ClusterSettings(dashboard_port=0), preload=task_modules()) as client:
+    port = getattr(request, "param", None)  # with one, workers from outside may join
+    with local_client(2, ClusterSettings(dashboard_port=0), preload=task_modules(), port=port) as client:
         yield client
 
 
@@ -60,6 +61,7 @@ def test_all_workers_killed(cluster, posts_file, clean, tmp_path):
     assert outcome(tmp_path) == clean
 
 
+@pytest.mark.parametrize("cluster", [0], indirect=True)
 def test_workers_added_and_retired(cluster, posts_file, clean, tmp_path, monkeypatch):
     first, watch, changes = set(cluster.nthreads()), Stage.watch, []
     command = ["dask", "worker", cluster.scheduler.address, "--host", "127.0.0.1", "--no-nanny", "--nthreads", 3]

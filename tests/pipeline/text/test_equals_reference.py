@@ -9,11 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
-from text_reference import Reference, porter
+from text_reference import Reference, hash_words, porter
 
 from sentimill.pipeline.text import tables
 from sentimill.pipeline.text.funnel import STAGES
-from sentimill.pipeline.text.lines import hash_words
 from sentimill.pipeline.text.scan import Scanner
 from sentimill.pipeline.text.settings import Tables, TextSettings
 from sentimill.pipeline.text.special import SPECIAL_COLUMNS

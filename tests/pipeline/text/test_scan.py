@@ -12,11 +12,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
+from text_reference import hash_words
 
 from sentimill.flows.settings import load_settings
 from sentimill.pipeline.text import blocks, scan, tally
 from sentimill.pipeline.text.funnel import Funnel
-from sentimill.pipeline.text.lines import hash_words
 from sentimill.pipeline.text.scan import Scanner, scanner
 from sentimill.pipeline.text.settings import InlineTable, Tables, TextSettings
 from sentimill.pipeline.text.special import SPECIAL_COLUMNS
