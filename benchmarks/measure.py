@@ -1,5 +1,6 @@
 """Time a command as a whole process tree. GNU time would miss Dask's workers and Spark's JVM."""
 
+import os
 import resource
 import shutil
 import statistics
@@ -33,6 +34,7 @@ def measure(command: Sequence[object], fresh: Path | None = None) -> Cost:
     """`fresh` is the command's output folder, removed first so that nothing is left from an earlier run."""
     if fresh:
         shutil.rmtree(fresh, ignore_errors=True)
+    os.sync()  # or this command would share the cores with the writing and deleting of the last one's files
     cpu: dict[int, float] = {}
     memory, done = [0], threading.Event()
 
