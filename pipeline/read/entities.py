@@ -13,7 +13,8 @@ from sentimill.pipeline.machine import WIDTH, between, copy, fixed, kernel, trai
 from sentimill.pipeline.store import Array
 
 _ENTITY = r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
-_AMPERSAND = ord("&")
+_LONGEST = 34  # bytes of an entity
+_AMPERSAND, _SEMICOLON, _SPACE = b"&; "
 # A row for each: the character, then its entity, then zeros.
 _COMMON = np.array([b"&&amp;", b"<&lt;", b">&gt;", b'"&quot;', b"'&#39;"], "S8").view(np.uint8).reshape(-1, 8)
 
@@ -29,12 +30,9 @@ def unescape(texts: pa.Array) -> pa.Array:
     valid = texts.is_valid().buffers()[1] if texts.null_count else None
     result = pa.Array.from_buffers(pa.string(), len(texts), [valid, pa.py_buffer(ends), plain])
 
-    rows = np.flatnonzero(doubtful)
-    others = pc.replace_substring_regex(texts.take(store.arrow(rows)), "&(amp|lt|gt|quot|#39);", " ")
-    doubtful[rows] = pc.match_substring_regex(others, _ENTITY).fill_null(False).to_numpy(zero_copy_only=False)
     if not doubtful.any():
         return result
-    mask = store.arrow(doubtful)
+    mask = pc.and_kleene(store.arrow(doubtful), texts.is_valid())
     mended = [re.sub(_ENTITY, _character, text) for text in texts.filter(mask).to_pylist()]
     return pc.replace_with_mask(result, mask, pa.array(mended, pa.string(), from_pandas=False))
 
@@ -65,6 +63,10 @@ def _unescape_common(data: Array, starts: Array, common: Array, plain: Array, en
                 same += 1
             if not common[entity, same + 1]:
                 byte, step = common[entity, 0], same
-        doubtful[row - 1] |= byte == _AMPERSAND and step == 1
+        if byte == _AMPERSAND and step == 1:
+            end, last = at + 1, min(at + _LONGEST, starts[row])
+            while end < last and data[end] != _SEMICOLON and data[end] != _SPACE:
+                end += 1
+            doubtful[row - 1] |= end < last and data[end] == _SEMICOLON
         plain[size] = byte
         at, size = at + step, size + 1

@@ -59,7 +59,7 @@ def make_posts(file: str, kind: str, rows: Rows, columns: Columns, order: str | 
     if (original := rows.first_of(roles["original"])).null_count < len(original):
         text = values.restore_retweets(text, original)
     text = values.clean_text(text, columns.source)
-    retweet = pc.starts_with(text, "RT @").fill_null(False)
+    retweet = values.starts_with(text, "RT @")
     if (flags := rows.first_of(roles["retweet"])).null_count < len(flags):
         retweet = pc.or_(retweet, values.is_set(flags))
 

@@ -6,9 +6,11 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sentimill.pipeline import store
 from sentimill.pipeline.read.entities import unescape
 from sentimill.pipeline.read.sources import Source
 
@@ -59,6 +61,16 @@ def repair(column: pa.Array, rows: pa.Array, change: Callable[[pa.Array], pa.Arr
     return pc.replace_with_mask(column, rows, change(column.filter(rows)))
 
 
+def starts_with(column: pa.Array, prefix: str) -> pa.Array:
+    """False for a null. Arrow's own is slow, so it sees only the rows whose first byte fits."""
+    _, offsets, data = column.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(column), 4 * column.offset)
+    fits = np.frombuffer(data or b"\0", np.uint8).take(starts, mode="clip") == ord(prefix[0])
+    rows = np.flatnonzero(fits)
+    fits[rows] = pc.starts_with(column.take(store.arrow(rows)), prefix).fill_null(False).to_numpy(zero_copy_only=False)
+    return store.arrow(fits)
+
+
 def trimmed(column: pa.Array) -> pa.Array:
     return as_strings(pc.utf8_trim_whitespace(column)) if column.null_count < len(column) else column
 
@@ -93,7 +105,7 @@ def unguard(column: pa.Array) -> pa.Array:
 
 
 def clean_text(text: pa.Array, source: Source) -> pa.Array:
-    if pc.match_substring_regex(text.filter(pc.starts_with(text, "b")), "^b['\"]").true_count:
+    if pc.match_substring_regex(text.filter(starts_with(text, "b")), "^b['\"]").true_count:
         text = repair(text, pc.match_substring_regex(text, "^b['\"]"), _from_bytes_reprs)
     if source.escaped_line_breaks:
         text = pc.replace_substring(text, r"\n", "\n")
