@@ -27,6 +27,7 @@ def main(preload: list[str]) -> None:
     for module in ("distributed", *preload):
         importlib.import_module(module)
     gc.freeze()  # what was imported is never garbage, and pages that no collection touches stay shared
+    gc.set_threshold(20_000)  # a piece of JSON makes thousands of records and no garbage
     gc.enable()
     if line := sys.stdin.readline().strip():
         order = json.loads(line)

@@ -19,7 +19,7 @@ class Unwrapper:
 
     def is_post(self, record: Record) -> bool:
         """Quickly, for most records; `posts` decides the others."""
-        return _has_text(record, self.text_keys)
+        return (type(record.get("text")) is str and "text" in self.text_keys) or _has_text(record, self.text_keys)
 
     def wraps(self, record: Record) -> bool:
         return any(_holds_records(record.get(key)) for key in self.envelopes)

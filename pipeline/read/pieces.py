@@ -53,7 +53,7 @@ class Layout(Protocol):
 class Piece:
     file: str
     layout: Layout
-    content: bytes | pa.Table | Range | Spooled | RowGroups
+    content: tuple[bytes, ...] | pa.Table | Range | Spooled | RowGroups
     line: int  # of its first record
     weight: int  # about how many bytes of posts it holds
     place: Range | None = None  # where the same bytes lie in the input, if they do
@@ -68,9 +68,9 @@ class Piece:
         """The same piece, small enough to send: its content is left in the input, or else written to `url`."""
         if self.place:
             return replace(self, content=self.place)
-        if isinstance(self.content, bytes):
-            store.write_bytes(url, pa.Codec("lz4", _HASTE).compress(self.content, asbytes=True))
-            return replace(self, content=Spooled(url, len(self.content)))
+        if isinstance(self.content, tuple):
+            store.write_bytes(url, pa.Codec("lz4", _HASTE).compress(data := self.data(), asbytes=True))
+            return replace(self, content=Spooled(url, len(data)))
         if isinstance(self.content, pa.Table):
             store.write_table(url, self.content)
             return replace(self, content=Spooled(url, None))
@@ -83,8 +83,8 @@ class Piece:
                 return fs.cat_file(path, start, start + size)
             case Spooled(url, size):
                 return pa.decompress(store.read_bytes(url), size, "lz4", asbytes=True)
-        assert isinstance(self.content, bytes)
-        return self.content
+        assert isinstance(self.content, tuple)
+        return b"".join(self.content)
 
 
 @contextmanager

@@ -56,12 +56,13 @@ def text_pieces(
     line, offset = 1 + head.count(b"\n", 0, skip), skip
     bulk = 4 if is_json and layout.columns.source.name else 1  # a platform's own records are mostly not text
     size = min(PIECE_BYTES * bulk, settings.split_bytes)
-    for data, whole in _cut(name, chain([head[skip:]], stream.blocks), size, last_end, request):
+    for run, whole in _cut(name, chain([head[skip:]], stream.blocks), size, last_end, request):
         if not whole and stream.cut_off:
             break
-        where = Range(place.url, place.start + offset, len(data)) if place and not decoder.changed else None
-        yield Piece(name, layout, data, line, len(data) // bulk, where)
-        line, offset = line + int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10)), offset + len(data)
+        length = sum(map(len, run))
+        where = Range(place.url, place.start + offset, length) if place and not decoder.changed else None
+        yield Piece(name, layout, run, line, length // bulk, where)
+        line, offset = line + sum(map(_count_lines, run)), offset + length
     if stream.cut_off:
         yield cut_off(name, line)
     guess = f"{name} is not UTF-8 and was read as {decoder.encoding}. If that is wrong, name its --encoding."
@@ -98,13 +99,17 @@ def _table(name: str, head: bytes, final: bool, request: Request) -> tuple[Layou
     return DelimitedLayout(dialect, grid), skip or len(BOM_UTF8) * head.startswith(BOM_UTF8), dialect.last_end
 
 
+def _count_lines(data: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))  # several times as fast as `bytes.count`
+
+
 def _last_line_end(data: bytes) -> int:
     return data.rfind(b"\n") + 1
 
 
 def _cut(
     name: str, blocks: Blocks, size: int, last_end: Callable[[bytes], int], request: Request
-) -> Iterator[tuple[bytes, bool]]:
+) -> Iterator[tuple[tuple[bytes, ...], bool]]:
     """Runs of whole records of about `size` bytes, and at last whatever is left, marked False."""
     held: list[bytes] = []
     count, goal = 0, size
@@ -114,9 +119,13 @@ def _cut(
             continue
         # Most line breaks end a record, so stopping at one saves a second copy of the whole run.
         stop = _last_line_end(part)
+        if stop and last_end is _last_line_end:  # all do, so the run need not even be joined
+            yield (*held, part[:stop]), True
+            held, count, goal = [part[stop:]], len(part) - stop, size
+            continue
         data = b"".join([*held, memoryview(part)[:stop]])
         if end := last_end(data):
-            yield data[:end], True
+            yield (data[:end],), True
         elif count > request.settings.max_record_bytes:
             raise too_large(name, request.settings)
         held, count = [data[end:], part[stop:]], count - end
@@ -124,6 +133,6 @@ def _cut(
         goal = size if end else min(2 * count, request.settings.max_record_bytes + 1)
     data = b"".join(held)
     if end := last_end(data):
-        yield data[:end], True
+        yield (data[:end],), True
     if data[end:]:
-        yield data[end:], False
+        yield (data[end:],), False
