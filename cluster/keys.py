@@ -1,7 +1,14 @@
 """A key for one local cluster. Whoever can talk to a Dask port can run code, and every user can reach loopback."""
 
+import os
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Any
+
+from distributed import Security
 
 Key = dict[str, Any]
 
@@ -22,3 +29,24 @@ def throwaway_key() -> Key:
     for role in ("client", "scheduler", "worker"):
         arguments |= {f"tls_{role}_cert": public, f"tls_{role}_key": private}
     return arguments
+
+
+def key_file(port: int) -> Path:
+    """Where a standing cluster on this machine leaves its key. Machines may share a home folder."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return cache / "sentimill" / f"cluster-{platform.node()}-{port}.pem"
+
+
+@contextmanager
+def key_left_for_owner(security: Security, port: int) -> Iterator[None]:
+    """One file serves a client as authority, certificate and key."""
+    path = key_file(port)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)  # a killed cluster's
+    path.touch(0o600, exist_ok=False)
+    try:
+        own = security.get_tls_config_for_role("client")
+        path.write_text(own["cert"] + own["key"])
+        yield
+    finally:
+        path.unlink(missing_ok=True)

@@ -55,13 +55,14 @@ def local_client(
     *,
     small: bool = False,
     preload: Sequence[str] = (),
-    port: int | None = None,
+    port: int = 0,
+    keyless: bool = False,
 ) -> Iterator[Client]:
     """Single-threaded worker processes or, for small work with no number asked for, threads in this process.
 
-    Only this process and its workers can join, unless a `port` is given to open to others.
+    Only this process and its workers can join, unless it is `keyless`, or they are given `client.security`.
     """
-    key = throwaway_key() if port is None else None
+    key = None if keyless else throwaway_key()
     count = worker_count(workers)
     threaded = small and workers is None
     config = _config(settings)
@@ -79,7 +80,7 @@ def local_client(
         stack.enter_context(dask.config.set(config))
         stack.enter_context(_quiet())
         arrivals = _Arrivals(count)
-        cluster = stack.enter_context(_cluster(count if threaded else 0, port or 0, key, settings, arrivals))
+        cluster = stack.enter_context(_cluster(count if threaded else 0, port, key, settings, arrivals))
         if not threaded:
             launcher.start(_order(cluster.scheduler_address, count, key, config, scratch))
         client = stack.enter_context(Client(cluster, set_as_default=False))

@@ -1,6 +1,7 @@
 """A client of a scheduler that someone else started."""
 
 import os
+import re
 import ssl
 import sys
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from distributed.client import ClosedClientError
 from distributed.comm import CommClosedError
 
 from sentimill.cluster.errors import ClusterError
+from sentimill.cluster.keys import key_file
 from sentimill.cluster.settings import ClusterSettings
 
 
@@ -42,7 +44,7 @@ def remote_client(address: str, settings: ClusterSettings) -> Iterator[Client]:
         raise ClusterError(
             f"Cannot reach a Dask scheduler at {address}: {error.__cause__ or error}. "
             "Give the address that it printed, such as tcp://HOST:8786; "
-            "for tls://, also set cluster.tls_ca, cluster.tls_cert and cluster.tls_key."
+            "for tls://, unless it is your `sentimill cluster local`, also set cluster.tls_ca, tls_cert and tls_key."
         ) from None
     with client:
         try:
@@ -73,6 +75,9 @@ def _security(address: str, settings: ClusterSettings) -> Security | None:
     """None leaves it to Dask's own configuration."""
     files = {"tls_ca": settings.tls_ca, "tls_cert": settings.tls_cert, "tls_key": settings.tls_key}
     if not any(files.values()):
+        here = re.fullmatch(r"tls://(?:127\.0\.0\.1|localhost):(\d+)", address)
+        if here and (key := key_file(int(here[1]))).is_file():  # `sentimill cluster local`
+            return Security(tls_ca_file=str(key), tls_client_cert=str(key), require_encryption=True)
         return None
     if not (settings.tls_ca and settings.tls_cert):
         raise ClusterError("TLS needs both cluster.tls_ca and cluster.tls_cert, and usually cluster.tls_key.")

@@ -4,7 +4,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import IO, Any
 
 import click
@@ -20,15 +20,21 @@ def cluster() -> None:
 @cluster.command()
 @click.option("--workers", type=int, help="Worker processes. Default: one for each CPU that memory allows.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8786, show_default=True, help="0 picks a free one.")
-def local(workers: int | None, port: int) -> None:
+@click.option("--keyless", is_flag=True, help="Plain tcp://, through which any user of this machine can run code.")
+def local(workers: int | None, port: int, keyless: bool) -> None:
     """Keep a cluster running on loopback until Ctrl-C, and print its address for --scheduler."""
+    from sentimill.cluster.keys import key_left_for_owner
     from sentimill.cluster.local import local_client
     from sentimill.cluster.settings import ClusterSettings
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), local_client(workers, ClusterSettings(), port=port) as client:
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        client = stack.enter_context(local_client(workers, ClusterSettings(), port=port, keyless=keyless))
+        address = client.scheduler_info()["address"]
+        if not keyless:
+            stack.enter_context(key_left_for_owner(client.security, int(address.rpartition(":")[2])))
         click.echo(f"Workers: {len(client.nthreads())}\nDashboard: {client.dashboard_link}", err=True)
-        click.echo(client.scheduler_info()["address"])
+        click.echo(address)
         while client.status == "running":
             time.sleep(1)
 

@@ -137,17 +137,33 @@ def test_an_unwritable_performance_report_is_refused_before_the_work(client, tmp
         pytest.fail("the work began")
 
 
-def test_cluster_local_serves_until_it_is_stopped(tmp_path):
+def test_cluster_local_serves_its_owner_until_it_is_stopped(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     with Program(["sentimill", "cluster", "local", "--workers", 1, "--port", 0], tmp_path / "log") as cluster:
-        cluster.until(lambda: "tcp://" in cluster.output, "an address")
+        cluster.until(lambda: "tls://" in cluster.output, "an address")
         address = cluster.output.split()[-1]
-        with Client(address, set_as_default=False) as client:
-            assert client.submit(abs, -1).result() == 1
+        (key,) = (tmp_path / "sentimill").iterdir()
+        assert key.stat().st_mode & 0o077 == 0
+        with monkeypatch.context() as stranger:
+            stranger.setenv("XDG_CACHE_HOME", str(tmp_path / "elsewhere"))
+            for tried in (address, address.replace("tls", "tcp")):
+                with pytest.raises(ClusterError), connect(scheduler=tried, settings=ClusterSettings(connect_seconds=1)):
+                    pass
         with Program(
             ["sentimill", "cluster", "local", "--port", address.split(":")[-1]], tmp_path / "second"
         ) as second:
             assert second.wait() == 2 and "another --port" in second.output
+        with connect(scheduler=address) as client:
+            assert client.submit(abs, -1).result() == 1
         family = cluster.family()
         cluster.process.terminate()
         cluster.succeed()
-        assert not any(map(running, family))
+        assert not any(map(running, family)) and not key.exists()
+
+
+def test_a_keyless_cluster_takes_a_plain_client(tmp_path):
+    command = ["sentimill", "cluster", "local", "--workers", 1, "--port", 0, "--keyless"]
+    with Program(command, tmp_path / "log") as cluster:
+        cluster.until(lambda: "tcp://" in cluster.output, "an address")
+        with Client(cluster.output.split()[-1], set_as_default=False) as client:
+            assert client.submit(abs, -1).result() == 1

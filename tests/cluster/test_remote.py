@@ -87,9 +87,10 @@ def test_a_scheduler_with_no_worker_is_explained():
 
 
 @pytest.mark.slow
-def test_a_scheduler_that_dies_ends_the_run_with_a_message(tmp_path):
+def test_a_scheduler_that_dies_ends_the_run_with_a_message(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     with Program(["sentimill", "cluster", "local", "--workers", 1, "--port", 0], tmp_path / "log") as cluster:
-        cluster.until(lambda: "tcp://" in cluster.output, "an address")
+        cluster.until(lambda: "tls://" in cluster.output, "an address")
         settings = ClusterSettings(connect_seconds=5)
         with (
             pytest.raises(ConnectionError, match="went away"),

@@ -22,8 +22,8 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def cluster(monkeypatch, request):
     monkeypatch.setattr(tasks, "SMALL_TASK", 500)  # so that a small corpus has several tasks in a stage
-    port = getattr(request, "param", None)  # with one, workers from outside may join
-    with local_client(2, ClusterSettings(dashboard_port=0), preload=task_modules(), port=port) as client:
+    keyless = getattr(request, "param", False)  # then workers from outside may join
+    with local_client(2, ClusterSettings(dashboard_port=0), preload=task_modules(), keyless=keyless) as client:
         yield client
 
 
@@ -61,7 +61,7 @@ def test_all_workers_killed(cluster, posts_file, clean, tmp_path):
     assert outcome(tmp_path) == clean
 
 
-@pytest.mark.parametrize("cluster", [0], indirect=True)
+@pytest.mark.parametrize("cluster", [True], indirect=True)
 def test_workers_added_and_retired(cluster, posts_file, clean, tmp_path, monkeypatch):
     first, watch, changes = set(cluster.nthreads()), Stage.watch, []
     command = ["dask", "worker", cluster.scheduler.address, "--host", "127.0.0.1", "--no-nanny", "--nthreads", 3]
