@@ -102,7 +102,8 @@ def _mood(month: Array) -> Array:
 
 
 def _times(rng: np.random.Generator, month: Array) -> pa.Array:
-    start, end = ((np.datetime64(FIRST_MONTH) + month + later).astype("datetime64[s]") for later in (0, 1))
+    first = np.datetime64(FIRST_MONTH) + month.astype("timedelta64[M]")
+    start, end = first.astype("datetime64[s]"), (first + np.timedelta64(1, "M")).astype("datetime64[s]")
     seconds = np.sort(rng.integers(start.astype(np.int64), end.astype(np.int64)))
     return pa.array(seconds * 1_000_000, pa.timestamp("us", "UTC"))
 

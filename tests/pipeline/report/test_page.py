@@ -71,7 +71,7 @@ def test_a_line_breaks_at_a_missing_month_or_year(x):
 @pytest.mark.parametrize("months", [2, 12, 165, 3000])
 @pytest.mark.parametrize("pixels", [280, 680])
 def test_month_ticks_never_crowd(months, pixels):
-    axis, _ = name_axis([str(np.datetime64("1807-03") + month) for month in range(months)], pixels)
+    axis, _ = name_axis([str(np.datetime64("1807-03") + np.timedelta64(n, "M")) for n in range(months)], pixels)
     assert len(axis.ticks) >= 2
     assert np.diff(axis.place([value for value, _ in axis.ticks])).min() * pixels >= 40
 
